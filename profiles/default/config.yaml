@@ -1,0 +1,6 @@
+# Read by every run from this folder, beneath any --profile. A thousand tiny rewrite jobs take
+# seconds with these settings and minutes without. Cores and resources belong elsewhere.
+force-use-threads: true
+scheduler: greedy
+max-jobs-per-timespan: 100000/1s
+rerun-incomplete: true

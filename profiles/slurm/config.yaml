@@ -1,0 +1,15 @@
+# snakemake --profile profiles/slurm        (docs/cluster.md)
+executor: slurm
+jobs: 20
+cores: 2 # CPUs for each submission: raise it to what your nodes offer
+local-cores: 2
+retries: 2 # each retry asks for more memory and time
+latency-wait: 60
+
+# Your partition and account go here, for every job. With separate CPU and GPU
+# partitions, list both: "'cpu,gpu'".
+default-resources:
+  mem_mb: 1000
+  runtime: 10
+  # slurm_partition: "'compute'"
+  # slurm_account: "'my-lab'"
