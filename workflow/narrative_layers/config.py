@@ -1,0 +1,255 @@
+"""The typed config. Every default is here; config/README.md is its reference."""
+
+import codecs
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, Self, get_args
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from narrative_layers.errors import UserError
+from narrative_layers.limits import MAX_CELLS, MAX_TEXTS
+from narrative_layers.project import locate
+
+
+def _path_safe(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", name):
+        raise ValueError(
+            f"{name!r} becomes a folder name: use up to 100 of A-Z, a-z, 0-9, '.', '_' and '-', "
+            "starting with a letter or digit"
+        )
+    return name
+
+
+def _existing(name: str) -> str:
+    if not locate(name).is_file():
+        raise ValueError(f"there is no file {name!r}; give its path from the folder you run in")
+    return name
+
+
+def _server_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("give a URL such as http://localhost:8000/v1")
+    if "@" in parts.netloc or parts.query:
+        raise ValueError("keep credentials out of the URL, which is logged; use api_key_env")
+    return url.rstrip("/")
+
+
+def _variable_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+        raise ValueError("give the NAME of an environment variable, in capitals, never the key")
+    return name
+
+
+def _codec(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(f"{name!r} is unknown; try utf-8, utf-16 or cp1252") from None
+
+
+def _unique(values: Iterable[str]) -> None:
+    seen = set()
+    for value in values:
+        # Folders that differ only in case are one folder on macOS.
+        if value.casefold() in seen:
+            raise ValueError(f"{value!r} appears twice; rename or remove one")
+        seen.add(value.casefold())
+
+
+def _distinct(items: list[Any]) -> list[Any]:
+    _unique(getattr(item, "name", item) for item in items)
+    return items
+
+
+# `--config key=null` arrives as a string.
+Nullable = BeforeValidator(lambda value: None if value in ("null", "None", "~") else value)
+Distinct = AfterValidator(_distinct)
+Text = Annotated[str, Field(min_length=1)]
+Name = Annotated[str, AfterValidator(_path_safe)]
+File = Annotated[str, AfterValidator(_existing)]
+Count = Annotated[int, Field(ge=1)]
+Pooling = Literal["cls", "mean", "last"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+
+class Narrative(Section):
+    name: Name
+    file: File
+    author: Name | None = None
+    title: Text | None = None
+    credit: Text | None = None
+    stand_in: bool = False
+
+
+class Author(Section):
+    name: Name
+    style: Text
+    label: Text | None = None
+
+
+class Prices(Section):
+    input: Annotated[float, Field(ge=0)]
+    output: Annotated[float, Field(ge=0)]
+
+
+class Rewriter(Section):
+    model: Text = "HuggingFaceTB/SmolLM3-3B"
+    base_url: Annotated[Annotated[str, AfterValidator(_server_url)] | None, Nullable] = None
+    api_key_env: Annotated[Annotated[str, AfterValidator(_variable_name)] | None, Nullable] = None
+    system_prompt: File = "resources/prompts/system.txt"
+    prompt: File = "resources/prompts/author.txt"
+    voices: Annotated[File | None, Nullable] = "resources/prompts/voices.yaml"
+    temperature: Annotated[Annotated[float, Field(ge=0, le=2)] | None, Nullable] = None
+    top_p: Annotated[Annotated[float, Field(gt=0, le=1)] | None, Nullable] = None
+    max_tokens: Annotated[Count | None, Nullable] = None
+    seed: int = 0
+    attempts: Count = 5
+    concurrency: Annotated[Annotated[int, Field(ge=1, le=512)] | None, Nullable] = None
+    retries: Annotated[int, Field(ge=0)] = 12
+    timeout: Annotated[float, Field(gt=0)] = 300
+    prices: Annotated[Prices | None, Nullable] = None
+
+
+class Columns(Section):
+    narrative: Text = "narrative"
+    author: Text = "author"
+    text: Text = "text"
+    repeat: Text = "repeat"
+    original: Text = "original"
+
+    @model_validator(mode="after")
+    def _one_role_each(self) -> Self:
+        _unique(self.model_dump().values())
+        return self
+
+
+class Table(Section):
+    columns: Columns = Columns()
+    encoding: Annotated[str, AfterValidator(_codec)] = "utf-8"
+    sheet: Annotated[Text | None, Nullable] = None
+
+
+class Mds(Section):
+    max_iter: Count = 300
+    landmarks: Annotated[int, Field(ge=10)] = 3000
+
+
+class Evidence(Section):
+    permutations: Annotated[int, Field(ge=19, le=99_999)] = 999
+    confidence: Annotated[float, Field(gt=0.5, lt=1)] = 0.95
+    folds: Annotated[int, Field(ge=2)] = 5
+    random_weights: bool = False
+
+
+class Figures(Section):
+    dpi: Annotated[int, Field(ge=50, le=1200)] = 300
+    point_size: Annotated[float, Field(gt=0, le=20)] = 2.6
+
+
+class Config(Section):
+    study: Name = "paper"
+    corpus: Annotated[File | None, Nullable] = None
+    table: Table = Table()
+    narratives: Annotated[list[Narrative], Distinct] = []
+    authors: Annotated[list[Author], Distinct] = []
+    repeats: Count = 10
+    style_factor: Text = "author"
+    rewriter: Rewriter = Rewriter()
+    encoders: Annotated[list[Text], Field(min_length=1), Distinct] = [
+        "google-bert/bert-base-uncased"
+    ]
+    poolings: Annotated[list[Pooling], Field(min_length=1), Distinct] = ["cls"]
+    precision: Literal["float32", "bfloat16"] = "float32"
+    max_length: Annotated[Annotated[int, Field(ge=8)] | None, Nullable] = None
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    mds: Mds = Mds()
+    evidence: Evidence = Evidence()
+    figures: Figures = Figures()
+    store: Text = "store"
+    gpu: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _table_replaces_excerpts(cls, raw: dict[str, Any]) -> dict[str, Any]:
+        if raw.get("corpus") in (None, "null", "None", "~"):
+            return raw
+        return raw | {"narratives": [], "authors": []}
+
+    @model_validator(mode="after")
+    def _sized(self) -> Self:
+        if self.corpus:
+            return self
+        cells = len(self.narratives) * len(self.authors)
+        if cells * self.repeats < 2:
+            raise ValueError("narratives x authors x repeats must give two texts or more")
+        if cells > MAX_CELLS or cells * self.repeats > MAX_TEXTS:
+            raise ValueError(
+                f"narratives x authors x repeats gives {cells * self.repeats:,} texts in {cells:,} "
+                f"cells; the limits are {MAX_TEXTS:,} and {MAX_CELLS:,}"
+            )
+        return self
+
+    def input_files(self) -> list[str]:
+        if self.corpus:
+            return [self.corpus]
+        prompts = [self.rewriter.system_prompt, self.rewriter.prompt, self.rewriter.voices]
+        return [*(narrative.file for narrative in self.narratives), *filter(None, prompts)]
+
+    def labels(self) -> dict[str, dict[str, str]]:
+        """The names that readers see, by factor."""
+        return {
+            "narrative": {n.name: n.title or n.name for n in self.narratives},
+            "author": {a.name: a.label or a.style for a in self.authors},
+        }
+
+
+def section_in(annotation: Any) -> type[Section] | None:
+    """The section that a field holds, alone, optionally or in a list."""
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        return annotation
+    return next(filter(None, map(section_in, get_args(annotation))), None)
+
+
+def _advice_on_unknown(location: tuple[int | str, ...]) -> str:
+    section: type[Section] = Config
+    for part in location[:-1]:
+        if isinstance(part, str):
+            section = section_in(section.model_fields[part].annotation) or section
+    if close := difflib.get_close_matches(str(location[-1]), section.model_fields, n=1):
+        return f"unknown setting; did you mean {close[0]!r}?"
+    return f"unknown setting; choose from {', '.join(section.model_fields)}"
+
+
+def validate(raw: Mapping[str, Any]) -> Config:
+    try:
+        return Config.model_validate(dict(raw))
+    except ValidationError as error:
+        lines = []
+        for problem in error.errors():
+            key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in problem["loc"])
+            advice = {
+                "missing": "this setting is required; add it",
+                "list_type": "write a list, as in [first, second]",
+                "model_type": "write a mapping, as in {key: value}",
+            }.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+            if problem["type"] == "extra_forbidden":
+                advice = _advice_on_unknown(problem["loc"])
+            lines.append(f"  {key[1:]}: {advice}" if key else f"  {advice}")
+        raise UserError("The config needs fixing:\n" + "\n".join(lines)) from None

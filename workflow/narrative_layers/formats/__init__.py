@@ -1,0 +1,1 @@
+"""The files that stages exchange. Each stage imports these, and no other stage."""

@@ -1,0 +1,54 @@
+"""corpus.jsonl: one text a line."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from narrative_layers.errors import UserError
+
+FORMAT_VERSION = 1
+FACTORS = ("narrative", "author")
+
+
+@dataclass(frozen=True)
+class Text:
+    narrative: str
+    author: str
+    repeat: int
+    original: bool
+    text: str
+
+    @property
+    def id(self) -> str:
+        """Unique whatever the labels hold, and never the start of a spreadsheet formula."""
+        labels = (self.narrative, self.author)
+        escaped = (re.sub(r"^[-=+@']|[%/]", lambda m: f"%{ord(m[0]):02X}", x) for x in labels)
+        return "/".join([*escaped, str(self.repeat)])
+
+
+def labels(texts: Iterable[Text], factor: str) -> list[str]:
+    return [getattr(text, factor) for text in texts]
+
+
+def write_corpus(path: Path, texts: Iterable[Text]) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        for text in texts:
+            line = {"id": text.id, **vars(text), "format_version": FORMAT_VERSION}
+            file.write(json.dumps(line, ensure_ascii=False) + "\n")
+
+
+def read_corpus(path: Path) -> list[Text]:
+    texts = []
+    for number, line in enumerate(path.read_bytes().splitlines(), 1):
+        try:
+            row = json.loads(line)
+            if row["format_version"] > FORMAT_VERSION:
+                raise UserError(
+                    f"{path} was written by a newer Narrative Layers. Upgrade this one."
+                )
+            texts.append(Text(*(row[field] for field in Text.__dataclass_fields__)))
+        except (ValueError, KeyError, TypeError):
+            raise UserError(f"{path}, line {number}, is damaged. Delete the file.") from None
+    return texts

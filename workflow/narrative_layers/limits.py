@@ -1,0 +1,6 @@
+"""The largest input accepted. Memory for the evidence grows with the square of the cells."""
+
+MAX_TEXTS = 50_000
+MAX_CELLS = 25_000
+MAX_TEXT_CHARACTERS = 100_000
+MAX_TABLE_BYTES = 256 * 2**20

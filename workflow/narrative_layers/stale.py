@@ -1,0 +1,27 @@
+"""Remove the results of encoders, poolings, layers and rewrites that a study no longer has."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+# Only names that the workflow writes: whatever else the user keeps there stays.
+_OURS = {
+    "embeddings": r"[^/]+/(embedding\.json|(cls|mean|last)/layer_\d+\.h5)",
+    "projections": r"[^/]+/(cls|mean|last)/(pca|mds)/layer_\d+\.csv",
+    "figures": r"[^/]+/(cls|mean|last)/"
+    r"fig[1-7]_((mds|pca)_(author|narrative)|gdv|evidence|variance)\.(png|pdf)",
+    "rewrites": r"[^/]+/[^/]+/\d+\.json",
+}
+
+
+def remove_stale(study: Path, expected: Iterable[str]) -> None:
+    keep = set(expected)
+    for name, pattern in _OURS.items():
+        for path in list((study / name).rglob("*.*")):
+            ours = re.fullmatch(pattern, path.relative_to(study / name).as_posix())
+            if ours and str(path) not in keep:
+                path.unlink()
+                with suppress(OSError):  # stops at the first folder that is not empty
+                    for folder in path.parents:
+                        folder.rmdir()
