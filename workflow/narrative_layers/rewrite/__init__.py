@@ -1,0 +1,1 @@
+"""Stage 1: retell each excerpt in each style, asking for no reply twice."""
