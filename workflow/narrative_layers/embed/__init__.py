@@ -1,0 +1,1 @@
+"""Stage 3: every text at every layer of an encoder."""

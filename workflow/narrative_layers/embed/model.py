@@ -1,0 +1,174 @@
+"""One forward pass for every architecture, pooled at every layer."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+
+from narrative_layers.errors import UserError
+from narrative_layers.onednn import pack_linear_layers
+
+Tokens = list[int]
+Pooled = dict[str, NDArray[np.float32]]  # by pooling: layers x texts x dimensions
+Batch = tuple[list[int], Pooled]  # positions among the texts given, and their vectors
+
+CPU_BATCH_TOKENS = 768
+MAX_CPU_WORKERS = 8  # more would queue for the interpreter
+GPU_BATCH_TOKENS = 16_384
+UNSTATED_MAX_LENGTH = 512
+
+
+def best_device() -> str:
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def _load(folder: Path, random_seed: int | None) -> Any:
+    options: dict[str, Any] = {"trust_remote_code": False, "dtype": torch.float32}
+    missing: list[str] = []
+    if random_seed is None:
+        model, info = transformers.AutoModel.from_pretrained(
+            folder, output_loading_info=True, **options
+        )
+        missing = sorted(info["missing_keys"])
+    else:
+        torch.manual_seed(random_seed)
+        config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        model = transformers.AutoModel.from_config(config, **options)
+    if used := [key for key in missing if not key.startswith(("pooler.", "decoder."))]:
+        raise ValueError(f"it has no weights for {used[0]}, which would be random")
+    model = model.get_encoder() if model.config.is_encoder_decoder else model
+    model.config.use_cache = False
+    return model.eval()
+
+
+def _longest_input(tokenizer: Any, model: Any) -> int:
+    limits = [tokenizer.model_max_length]
+    if positions := getattr(model.config.get_text_config(), "max_position_embeddings", None):
+        # RoBERTa's positions start after its padding index.
+        table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
+        padding = getattr(table, "padding_idx", None)
+        limits.append(positions - (0 if padding is None else padding + 1))
+    return min((limit for limit in limits if 0 < limit < 10**9), default=UNSTATED_MAX_LENGTH)
+
+
+class Embedder:
+    def __init__(
+        self,
+        folder: Path,
+        device: str = "cpu",
+        precision: str = "float32",
+        max_length: int | None = None,
+        random_seed: int | None = None,
+    ) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
+                folder, trust_remote_code=False, truncation_side="right"
+            )
+            if len(self.tokenizer) <= len(self.tokenizer.all_special_ids):
+                raise ValueError("it has no tokenizer files")
+            self.model = _load(folder, random_seed)
+        except Exception as error:  # safetensors' and tokenizers' errors share no base class
+            cause = str(error).partition("\n")[0]
+            raise UserError(f"encoders: the model in {folder} cannot be loaded: {cause}") from None
+        longest = _longest_input(self.tokenizer, self.model)
+        self.max_length = min(longest, max_length or longest)
+        self.device, self.dtype = device, getattr(torch, precision)
+        self.model.to(device)
+        if device == "cpu":
+            pack_linear_layers(self.model, self.dtype)
+
+    def tokenize(self, texts: Sequence[str]) -> tuple[list[Tokens], list[bool]]:
+        """Each text's tokens, and whether it was truncated."""
+        tokens: list[Tokens] = self.tokenizer(list(texts))["input_ids"]
+        truncated = [len(ids) > self.max_length for ids in tokens]
+        for i in np.flatnonzero(truncated).tolist():
+            cut = self.tokenizer(texts[i], truncation=True, max_length=self.max_length)
+            tokens[i] = cut["input_ids"]
+        return tokens, truncated
+
+    def embed(self, tokens: Sequence[Tokens], poolings: Sequence[str]) -> Iterator[Batch]:
+        """Batches, longest first."""
+        order = sorted(range(len(tokens)), key=lambda i: -len(tokens[i]))
+        run = self._unpadded_in_parallel if self.device == "cpu" else self.padded_in_turn
+        return run(order, tokens, poolings)
+
+    def _unpadded_in_parallel(
+        self, order: list[int], tokens: Sequence[Tokens], poolings: Sequence[str]
+    ) -> Iterator[Batch]:
+        """A CPU gains nothing from large batches. Giving each core its own spares the cores from
+        waiting for each other after every operation, which is ruinous on a busy machine."""
+        batches = []
+        for length, group in groupby(order, lambda i: len(tokens[i])):
+            same, size = list(group), max(1, CPU_BATCH_TOKENS // length)
+            batches += [same[start : start + size] for start in range(0, len(same), size)]
+        cores = torch.get_num_threads()
+        workers = min(cores, MAX_CPU_WORKERS)
+        pool = ThreadPoolExecutor(workers, "embed", torch.set_num_threads, (cores // workers,))
+        try:
+            yield from pool.map(
+                lambda b: (b, self.forward([tokens[i] for i in b], poolings)), batches
+            )
+        finally:
+            pool.shutdown(cancel_futures=True)
+            torch.set_num_threads(cores)
+
+    def padded_in_turn(
+        self, order: list[int], tokens: Sequence[Tokens], poolings: Sequence[str]
+    ) -> Iterator[Batch]:
+        """Large batches for a GPU, halved whenever they do not fit."""
+        start, budget = 0, GPU_BATCH_TOKENS
+        while start < len(order):
+            length = len(tokens[order[start]])
+            batch = order[start : start + max(1, budget // length)]
+            try:
+                pooled = self.forward([tokens[i] for i in batch], poolings)
+            except torch.OutOfMemoryError:
+                if len(batch) == 1:
+                    raise UserError(
+                        f"One text of {length} tokens does not fit the GPU. Lower max_length."
+                    ) from None
+                budget = len(batch) // 2 * length
+                continue
+            yield batch, pooled
+            start += len(batch)
+
+    @torch.inference_mode()
+    def forward(self, batch: Sequence[Tokens], poolings: Sequence[str]) -> Pooled:
+        # Padding goes on the right, where it shifts no position.
+        width, pad = max(map(len, batch)), self.tokenizer.pad_token_id or 0
+        ids = torch.tensor([t + [pad] * (width - len(t)) for t in batch], device=self.device)
+        lengths = torch.tensor([len(t) for t in batch], device=self.device)
+        mask = torch.arange(width, device=self.device) < lengths[:, None]
+        with torch.autocast(self.device, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
+            output = self.model(
+                input_ids=ids, attention_mask=mask.long(), output_hidden_states=True
+            )
+        pooled = {}
+        for pooling in poolings:
+            layers = [_pool(pooling, s.float(), mask, lengths) for s in output.hidden_states]
+            if len({layer.shape for layer in layers}) > 1:
+                raise UserError("encoders: this model's layers differ in width. Choose another.")
+            pooled[pooling] = torch.stack(layers).cpu().numpy()
+            if not np.isfinite(pooled[pooling]).all():
+                raise UserError("The encoder gave NaN or infinity. Use precision: float32.")
+        return pooled
+
+
+def _pool(
+    pooling: str, states: torch.Tensor, mask: torch.Tensor, lengths: torch.Tensor
+) -> torch.Tensor:
+    if pooling == "cls":
+        return states[:, 0]
+    if pooling == "last":
+        return states[torch.arange(len(states), device=states.device), lengths - 1]
+    return states.masked_fill(~mask[..., None], 0).sum(1) / lengths[:, None]
