@@ -1,0 +1,78 @@
+"""Centring, scaling and distances that do not turn rounding noise into structure."""
+
+from collections.abc import Hashable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+
+_ROUNDING_STEPS = 16
+_BLOCK_ELEMENTS = 2_000_000
+_BLOCK_ROWS = 256
+
+
+def encode(labels: Sequence[Hashable]) -> Ints:
+    """Labels as 0, 1, 2, ... in order of first appearance."""
+    codes: dict[Hashable, int] = {}
+    return np.array([codes.setdefault(label, len(codes)) for label in labels], dtype=np.intp)
+
+
+def centre(points: ArrayLike) -> Floats:
+    """Subtract the mean. A dimension that varies only by rounding becomes exactly zero."""
+    x = np.asarray(points)
+    if x.ndim != 2 or not np.isfinite(x).all():
+        raise ValueError(f"points must be finite, one row a point; got shape {x.shape}")
+    step = _ROUNDING_STEPS * np.finfo(x.dtype if x.dtype == np.float32 else np.float64).eps
+    spread, size = np.ptp(x, axis=0), np.abs(x).max(axis=0)
+    # In a constant layer, the small dimensions carry the rounding noise of the large ones.
+    constant = (spread <= step * size) | (spread.max() <= step * size.max())
+    centred: Floats = x - x.mean(axis=0, dtype=np.float64)
+    centred[:, constant] = 0
+    return centred
+
+
+def standardise(points: ArrayLike) -> Floats:
+    """Equation 1: half z-scores."""
+    centred = centre(points)
+    deviation = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
+    centred /= 2 * np.where(deviation > 0, deviation, 1)
+    return centred
+
+
+def distances(a: Floats, b: Floats, b_norms: Floats | None = None) -> Floats:
+    """Euclidean distances between centred points, through a matrix product."""
+    a_norms = np.einsum("ij,ij->i", a, a)
+    squared: Floats = (-2 * a) @ b.T
+    squared += np.einsum("ij,ij->i", b, b) if b_norms is None else b_norms
+    squared += a_norms[:, None]
+    squared[squared < 1e-14 * a_norms[:, None]] = 0  # identical points, but for rounding
+    return np.sqrt(squared, out=squared)
+
+
+def row_blocks(rows: int, columns: int) -> Iterator[slice]:
+    step = min(_BLOCK_ROWS, max(1, _BLOCK_ELEMENTS // max(1, columns)))
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def pair_distances(points: Floats) -> Iterator[tuple[slice, Floats]]:
+    """Each pair once: for each block of rows, its distances to the points from its first row on,
+    with zeros on and below the diagonal."""
+    norms = np.einsum("ij,ij->i", points, points)
+    for rows in row_blocks(len(points), len(points)):
+        block = distances(points[rows], points[rows.start :], norms[rows.start :])
+        block[np.tril_indices(len(block))] = 0
+        yield rows, block
+
+
+def group_sums(values: Floats, groups: Ints) -> Floats:
+    """The sum of each group's rows; every group from 0 up must occur."""
+    order = np.argsort(groups, kind="stable")
+    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
+    return np.add.reduceat(values[order], starts, axis=0)
+
+
+def group_means(values: Floats, groups: Ints) -> Floats:
+    means: Floats = group_sums(values, groups) / np.bincount(groups)[:, None]
+    return means

@@ -1,0 +1,96 @@
+"""Metric MDS: L-BFGS on the raw stress, from the classical solution."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
+
+from narrative_layers.geometry.arrays import Floats, centre, distances, pair_distances, row_blocks
+from narrative_layers.geometry.pca import pca
+
+_TOLERANCE = 1e-8  # on the squared, normalised stress
+_PLACEMENT_STEPS = 40
+
+
+@dataclass(frozen=True)
+class Layout:
+    points: Floats
+    stress: float  # sqrt(sum (d - target)^2 / sum target^2), over all pairs
+    iterations: int
+    converged: bool
+    fitted: int  # the points laid out jointly; the rest were placed against them
+
+
+def _pulls(targets: Floats, spans: Floats) -> Floats:
+    """target / distance, and 0 for coincident points. Overwrites `spans`."""
+    spans[spans == 0] = np.inf
+    return np.divide(targets, spans, out=spans)
+
+
+def _fit(x: Floats, start: Floats, max_iter: int) -> tuple[Floats, float, int, bool]:
+    n = len(x)
+    scale = np.sqrt((x.var(axis=0)).sum()) or 1.0
+    blocks = list(pair_distances(x / scale))
+    total = float(n * n)  # the sum of the squared targets, at this scale
+
+    def stress_and_gradient(flat: Floats) -> tuple[float, Floats]:
+        y = flat.reshape(n, 2) - flat.reshape(n, 2).mean(axis=0)
+        extended = np.column_stack([y, np.ones(n)])
+        sums = np.zeros((n, 3))
+        for rows, targets in blocks:
+            pulls = _pulls(targets, cdist(y[rows], y[rows.start :]))
+            sums[rows] += pulls @ extended[rows.start :]
+            sums[rows.start :] += pulls.T @ extended[rows]
+        pulled = sums[:, 2:] * y - sums[:, :2]
+        stress = total + n * np.vdot(y, y) - 2 * np.vdot(y, pulled)
+        return float(stress / total), (2 * (n * y - pulled) / total).ravel()
+
+    result = minimize(
+        stress_and_gradient,
+        start.ravel() / scale,
+        jac=True,
+        method="L-BFGS-B",
+        options={"maxiter": max_iter, "ftol": _TOLERANCE, "gtol": 1e-12},
+    )
+    stopped_early = result.status == 1
+    stress = float(np.sqrt(max(0, result.fun)))
+    return result.x.reshape(n, 2) * scale, stress, int(result.nit), not stopped_early
+
+
+def _place(x: Floats, anchors: Floats, laid_out: Floats) -> Floats:
+    """Minimise each point's stress against fixed anchors, starting from its nearest anchor."""
+    placed = np.empty((len(x), 2))
+    extended = np.column_stack([laid_out, np.ones(len(laid_out))])
+    for rows in row_blocks(len(x), len(anchors)):
+        targets = distances(x[rows], anchors)
+        y = laid_out[targets.argmin(axis=1)]
+        for _ in range(_PLACEMENT_STEPS):
+            sums = _pulls(targets, cdist(y, laid_out)) @ extended
+            y = laid_out.mean(axis=0) + (sums[:, 2:] * y - sums[:, :2]) / len(anchors)
+        placed[rows] = y
+    return placed
+
+
+def _stress(x: Floats, y: Floats) -> float:
+    error = total = 0.0
+    for rows, targets in pair_distances(x):
+        error += ((np.triu(cdist(y[rows], y[rows.start :]), 1) - targets) ** 2).sum()
+        total += (targets**2).sum()
+    return float(np.sqrt(error / total))
+
+
+def mds(points: ArrayLike, max_iter: int = 300, landmarks: int = 3000, seed: int = 0) -> Layout:
+    """Above `landmarks` points, a seeded sample is laid out and the rest are placed against it."""
+    x = centre(points)
+    if not x.any():
+        return Layout(np.zeros((len(x), 2)), 0.0, 0, True, len(x))
+    start, _ = pca(x)  # classical MDS of Euclidean distances is PCA
+    if len(x) <= landmarks:
+        return Layout(*_fit(x, start, max_iter), len(x))
+    chosen = np.random.default_rng(seed).permutation(len(x)) < landmarks
+    y = np.empty((len(x), 2))
+    y[chosen], _, iterations, converged = _fit(x[chosen], start[chosen], max_iter)
+    y[~chosen] = _place(x[~chosen], x[chosen], y[chosen])
+    return Layout(y, _stress(x, y), iterations, converged, landmarks)
