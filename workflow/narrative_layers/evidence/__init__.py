@@ -1,0 +1,1 @@
+"""Stage 5: is a factor absent, or present but hidden, and how sure is that?"""

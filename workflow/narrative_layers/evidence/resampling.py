@@ -1,0 +1,121 @@
+"""The GDV under many relabelings of whole cells, from one pass over the distances."""
+
+import numpy as np
+from scipy.special import stdtrit
+
+from narrative_layers.evidence.design import OTHER, Design
+from narrative_layers.geometry.arrays import Floats, Ints, group_sums, pair_distances, row_blocks
+from narrative_layers.geometry.gdv import gdv_from_sums
+
+LEFT_OUT = -1
+JACKKNIFE_GROUPS = 50
+_FEW_CLASSES = 32  # up to here a matrix product beats listing each class's pairs
+_DOUBLE_PRECISION_CELLS = 5000
+_CHUNK_ELEMENTS = 10_000_000
+_TIE = 1e-9
+
+
+class CellDistances:
+    """The summed distances between the texts of each pair of cells, as an upper triangle."""
+
+    def __init__(self, scaled: Floats, design: Design) -> None:
+        self.sizes, self.dimensions = design.cell_sizes.astype(np.float64), scaled.shape[1]
+        count = len(self.sizes)
+        precision = np.float64 if count <= _DOUBLE_PRECISION_CELLS else np.float32
+        self.sums = np.zeros((count, count), dtype=precision)
+        order = np.argsort(design.cell, kind="stable")
+        cell = design.cell[order]
+        for rows, block in pair_distances(scaled[order]):
+            first = cell[rows.start]
+            if count < len(cell):
+                starts = np.flatnonzero(np.diff(cell[rows.start :], prepend=-1))
+                block = group_sums(np.add.reduceat(block, starts, axis=1), cell[rows] - first)
+            self.sums[first : first + len(block), first:] += block
+
+    def gdv(self, labelings: Ints) -> Floats:
+        """One GDV for each row of cell labels."""
+        classes = int(labelings.max()) + 1
+        width = classes if classes <= _FEW_CLASSES else 1
+        step = max(1, _CHUNK_ELEMENTS // (len(self.sizes) * width))
+        chunks = (labelings[start : start + step] for start in range(0, len(labelings), step))
+        return np.concatenate([self._gdv(chunk, classes) for chunk in chunks])
+
+    def _gdv(self, labelings: Ints, classes: int) -> Floats:
+        sizes = np.array([np.bincount(row + 1, self.sizes, classes + 1)[1:] for row in labelings])
+        own_size = np.take_along_axis(sizes, labelings.clip(0), axis=1)
+        weights = (labelings != LEFT_OUT) / own_size.clip(1)
+        if classes <= _FEW_CLASSES:
+            members = labelings.T[:, :, None] == np.arange(classes)
+            within = self._quadratic(members.reshape(len(members), -1)).reshape(sizes.shape)
+        else:
+            within = np.array([self._within(row, classes) for row in labelings])
+        return gdv_from_sums(within, sizes, self._quadratic(weights.T), self.dimensions)
+
+    def _quadratic(self, columns: np.ndarray) -> Floats:
+        """v' S v for each column v."""
+        columns = np.ascontiguousarray(columns, dtype=self.sums.dtype)
+        total = np.zeros(columns.shape[1])
+        for rows in row_blocks(len(columns), 1):
+            product = self.sums[rows, rows.start :] @ columns[rows.start :]
+            total += np.einsum("ij,ij->j", columns[rows], product)
+        return total
+
+    def _within(self, labels: Ints, classes: int) -> np.ndarray:
+        cells = np.argsort(labels, kind="stable")[(labels == LEFT_OUT).sum() :]
+        partners = np.searchsorted(labels[cells], labels[cells], "right") - np.arange(len(cells))
+        first = np.repeat(np.arange(len(cells)), partners)
+        second = first + np.arange(len(first)) - np.repeat(partners.cumsum() - partners, partners)
+        return np.bincount(labels[cells[first]], self.sums[cells[first], cells[second]], classes)
+
+
+def permutation_test(
+    distances: CellDistances, design: Design, factor: str, permutations: int, seed: int
+) -> tuple[float, float]:
+    """The null mean and one-sided p-value, shuffling whole cells within the other factor."""
+    labels, strata = design.of_cell[factor], design.of_cell[OTHER[factor]]
+    random = np.random.default_rng(seed)
+    slots = np.argsort(strata, kind="stable")
+    labelings = np.tile(labels, (permutations + 1, 1))
+    for row in labelings[1:]:
+        row[slots] = labels[np.argsort(strata + random.random(len(strata)))]
+    values = distances.gdv(labelings)
+    null = values[1:][np.isfinite(values[1:])]  # a shuffle may leave a class of one
+    if len(null) == 0:
+        return np.nan, np.nan
+    return float(null.mean()), float(((null <= values[0] + _TIE).sum() + 1) / (len(null) + 1))
+
+
+def jackknife_groups(units: Ints, seed: int) -> Ints:
+    """Each unit alone, or in seeded groups when there are many."""
+    _, codes = np.unique(units, return_inverse=True)
+    groups: Ints = np.random.default_rng(seed).permutation(codes.max() + 1) % JACKKNIFE_GROUPS
+    return groups[codes]
+
+
+def jackknife_error(left_out_values: Floats) -> float:
+    return float(np.sqrt((len(left_out_values) - 1) * left_out_values.var()))
+
+
+def margin(left_out_values: Floats, confidence: float) -> float:
+    """Half the width of the jackknife's t interval."""
+    quantile = stdtrit(len(left_out_values) - 1, (1 + confidence) / 2)
+    return float(quantile * jackknife_error(left_out_values))
+
+
+def without_each_narrative(
+    distances: CellDistances, scaled: Floats, design: Design, seed: int
+) -> dict[str, Floats]:
+    """By factor, the GDV with each narrative (or group of them) left out in turn."""
+    groups = jackknife_groups(design.of_cell["narrative"], seed)
+    left_out = groups == np.arange(groups.max() + 1)[:, None]
+    # What remains would be z-scored anew. One factor for all dimensions stands in for that.
+    of_text = groups[design.cell]
+    remaining = len(scaled) - np.bincount(of_text)
+    squares = np.bincount(of_text, np.einsum("ij,ij->i", scaled, scaled))
+    shift = (group_sums(scaled, of_text) ** 2).sum(axis=1) / remaining**2
+    variance = (squares.sum() - squares) / remaining - shift
+    rescale = np.sqrt(squares.sum() / len(scaled) / variance.clip(1e-12))
+    return {
+        factor: distances.gdv(np.where(left_out, LEFT_OUT, labels)) * rescale
+        for factor, labels in design.of_cell.items()
+    }
