@@ -1,0 +1,1 @@
+"""Stage 6: figures, which draw finished numbers and compute none."""

@@ -1,0 +1,1 @@
+"""Stage 7: one page that opens offline."""
