@@ -69,5 +69,6 @@ class ReplyStore:
         return reply
 
     def put(self, reply: Reply) -> None:
-        with atomic(self._path(digest(reply.request))) as scratch:
+        # If two studies asked at once, both use the first reply, and neither reply is lost.
+        with atomic(self._path(digest(reply.request)), keep_existing=True) as scratch:
             scratch.write_text(reply.serialise() + "\n", encoding="utf-8")

@@ -1,0 +1,68 @@
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from narrative_layers.hub import download
+from study import CHAT_MODEL, Study, wait_until
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if "slow" in item.keywords and not config.getoption("--slow"):
+            item.add_marker(pytest.mark.skip(reason="takes minutes: make test ARGS=--slow"))
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """The first block of a real MiniLM: two layers, so that a whole study takes few jobs."""
+    from transformers import AutoModel, AutoTokenizer
+
+    source = download("sentence-transformers/all-MiniLM-L6-v2", "encoders")
+    folder = tmp_path_factory.mktemp("encoder")
+    AutoModel.from_pretrained(source, num_hidden_layers=1).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(source).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def chat_server(tmp_path_factory):
+    """The base URL of a stock `transformers serve`."""
+    download(CHAT_MODEL, "rewriter.model")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    log = tmp_path_factory.mktemp("server") / "server.log"
+    command = [Path(sys.executable).with_name("transformers"), "serve", CHAT_MODEL]
+    command += ["--host=127.0.0.1", f"--port={port}", "--continuous-batching"]
+    command += ["--cb-block-size=32", "--cb-num-blocks=256", "--cb-max-batch-tokens=256"]
+    with log.open("w") as output:
+        environment = os.environ | {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
+        server = subprocess.Popen(command, stdout=output, stderr=output, env=environment)
+    try:
+        wait_until(lambda: "Uvicorn running" in log.read_text() or server.poll() is not None)
+        assert server.poll() is None, log.read_text()
+        yield f"http://127.0.0.1:{port}/v1"
+    finally:
+        server.kill()
+        server.wait()
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory, encoder, chat_server):
+    """A complete small study. Tests that change it take `study`, its copy."""
+    study = Study.of_excerpts(tmp_path_factory.mktemp("finished"), encoder, base_url=chat_server)
+    study.take_own_code()
+    study.first_run = study.run()
+    return study
+
+
+@pytest.fixture
+def study(finished, tmp_path):
+    return finished.copy_to(tmp_path / "study")

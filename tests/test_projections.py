@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import pdist
+from sklearn.decomposition import PCA
+from sklearn.manifold import MDS
+
+from narrative_layers.geometry.mds import mds
+from narrative_layers.geometry.pca import pca
+from narrative_layers.report.explorer import align, nearest_neighbours
+
+
+def clusters(count, width=30):
+    random = np.random.default_rng(1)
+    return 2 * random.normal(size=(6, width))[np.arange(count) % 6] + random.normal(
+        size=(count, width)
+    )
+
+
+def stress(x, y):
+    return np.sqrt(((pdist(y) - pdist(x)) ** 2).sum() / (pdist(x) ** 2).sum())
+
+
+@pytest.mark.parametrize("count", [12, 200])
+def test_pca_equals_scikit_learn(count):
+    x, reference = clusters(count), PCA(2, svd_solver="full")
+    scores, shares = pca(x)
+    assert np.abs(scores) == pytest.approx(np.abs(reference.fit_transform(x)))
+    assert shares == pytest.approx(reference.explained_variance_ratio_)
+
+
+def test_mds_converges_below_scikit_learn_and_reports_its_true_stress():
+    x = clusters(300)
+    layout = mds(x)
+    assert layout.converged
+    assert layout.stress == pytest.approx(stress(x, layout.points))
+    assert layout.stress <= stress(x, MDS(init="random", n_init=1, random_state=0).fit_transform(x))
+    assert not mds(x, max_iter=2).converged
+
+
+def test_mds_recovers_a_plane():
+    plane = clusters(50, 2)
+    rotation = np.linalg.qr(clusters(9, 9))[0][:2]
+    assert pdist(mds(plane @ rotation).points) == pytest.approx(pdist(plane), abs=1e-5)
+
+
+def test_landmarks_are_seeded_and_close_to_exact():
+    x = clusters(600)
+    layout = mds(x, landmarks=200, seed=3)
+    assert layout.fitted == 200
+    assert layout.stress == pytest.approx(stress(x, layout.points))
+    assert layout.stress < 1.03 * mds(x).stress
+    assert np.array_equal(layout.points, mds(x, landmarks=200, seed=3).points)
+
+
+@pytest.mark.parametrize("project", [lambda x: pca(x)[0], lambda x: mds(x).points])
+def test_missing_dimensions_are_exactly_zero(project):
+    two_values = np.float32(clusters(2))[np.arange(40) % 2]
+    assert not project(two_values[::2]).any()
+    assert project(two_values)[:, 0].any()
+    assert not project(two_values)[:, 1].any()
+
+
+def test_alignment_only_rotates_and_reflects():
+    first = clusters(30, 2)
+    mirrored = 3 * first @ np.array([[0.6, 0.8], [0.8, -0.6]])
+    assert align([np.zeros((30, 2)), first, mirrored])[2] == pytest.approx(3 * first)
+
+
+def test_neighbours():
+    x = clusters(300)
+    expected = np.linalg.norm(x[:, None] - x, axis=2).argsort(axis=1)[:, 1:6]
+    assert np.array_equal(nearest_neighbours(x), expected)

@@ -1,0 +1,152 @@
+import csv
+import io
+import json
+
+import openpyxl
+import pytest
+
+from narrative_layers.config import Columns
+from narrative_layers.corpus.quality import measure_quality
+from narrative_layers.corpus.table import read_texts
+from narrative_layers.errors import UserError
+from narrative_layers.formats.corpus import Text, read_corpus, write_corpus
+from narrative_layers.formats.tables import read_table, select, write_table
+
+HEADER = ["narrative", "author", "text"]
+ROWS = [
+    ["NA", "Brontë", 'She said, "no";\nand left.'],
+    ["NA", "Brontë", "A second try."],
+    ["007", "Poe", "=1+1"],
+]
+EXPECTED = [Text(*row[:2], n, False, row[2]) for row, n in zip(ROWS, (1, 2, 1), strict=True)]
+
+
+def delimited(rows, **options):
+    buffer = io.StringIO()
+    csv.writer(buffer, **options).writerows(rows)
+    return buffer.getvalue()
+
+
+def read(tmp_path, content, name="t.csv", encoding="utf-8", sheet=None, **columns):
+    if content is not None:
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_texts(tmp_path / name, Columns(**columns).model_dump(), encoding, sheet)
+
+
+CLEAN = delimited([HEADER, *ROWS], lineterminator="\n")
+SAVED = {
+    "clean.csv": CLEAN,
+    "bom-crlf.CSV": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "mac.csv": CLEAN.replace("\n", "\r"),
+    "decomposed.csv": CLEAN.replace("ë", "e\u0308"),
+    "semicolons.csv": "sep=;\n" + delimited([HEADER, *ROWS], delimiter=";"),
+    "tabs.tsv": delimited([HEADER, *ROWS], delimiter="\t"),
+    "header.csv": delimited([[" Narrative", "AUTHOR ", "Text", ""], *ROWS]),
+    "title.csv": delimited([["My corpus, 2027"], [], HEADER, ROWS[0], ["", "", ""], *ROWS[1:], []]),
+    "index.csv": delimited([["", *HEADER], *([i, *row] for i, row in enumerate(ROWS))]),
+    "padded.csv": delimited([HEADER, *([f" {cell} " for cell in row] for row in ROWS)]),
+    "joined.csv": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "lines.jsonl": "\n\n".join(json.dumps(dict(zip(HEADER, r, strict=True))) for r in ROWS),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_files_as_people_save_them(tmp_path, name):
+    assert read(tmp_path, SAVED[name], name) == EXPECTED
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_other_encodings_are_named_and_never_guessed(tmp_path, encoding):
+    assert read(tmp_path, CLEAN.encode(encoding), encoding=encoding) == EXPECTED
+    with pytest.raises(UserError, match=r"t\.csv, line \d.*table\.encoding"):
+        read(tmp_path, CLEAN.encode(encoding))
+
+
+def test_plain_tsv_keeps_its_quotation_marks(tmp_path):
+    texts = read(tmp_path, 'narrative\tauthor\ttext\na\tb\t"Go," he said.\na\tc\tNo.', "t.tsv")
+    assert texts[0].text == '"Go," he said.'
+
+
+def test_mapped_headers(tmp_path):
+    content = delimited([["Story", "Told by", "text"], *ROWS])
+    assert read(tmp_path, content, narrative="story", author="told_by") == EXPECTED
+
+
+def test_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("Texts")
+    for row in (["My corpus"], HEADER, *ROWS):
+        sheet.append(row)
+    sheet["A5"], sheet["A5"].number_format, sheet["C5"].data_type = 7, "000", "s"
+    book.save(tmp_path / "t.xlsx")
+    assert read(tmp_path, None, "t.xlsx") == EXPECTED
+    book.copy_worksheet(sheet)
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(UserError, match=r"Set table\.sheet"):
+        read(tmp_path, None, "t.xlsx")
+    assert read(tmp_path, None, "t.xlsx", sheet="Texts") == EXPECTED
+
+
+TOP = "narrative,author,text\na,b,One.\n"
+NUMBERED = "narrative,author,repeat,text\na,b,1,One.\n"
+BAD = {
+    "no column 'author'": ("t.csv", "narrative,writer,text\na,b,c"),
+    "row 3: more cells than headers": ("t.csv", TOP + "a,b,One, two"),
+    "row 3: the quotation marks": ("t.csv", TOP + 'a,b,"Open\na,c,Next.'),
+    "row 3: the author is empty": ("t.csv", TOP + "a,,Two."),
+    "row 3: the text is empty": ("t.csv", TOP + "a,b"),
+    "row 3: the author 'B' differs from 'b'": ("t.csv", TOP + "a,B,Two."),
+    "row 3: row 2 has the same": ("t.csv", NUMBERED + "a,b,1.0,Two."),
+    "row 3: the repeat is 'x'": ("t.csv", NUMBERED + "a,b,x,Two."),
+    "two columns are called 'text'": ("t.csv", "narrative,author,text,Text\n"),
+    "has 1 texts": ("t.csv", TOP),
+    "row 3: the text is over 100,000": ("t.csv", TOP + "a,b," + "x" * 200_000),
+    "past the limit of 50,000": ("t.csv", TOP + "a,b,x\n" * 50_000),
+    "row 1: .*one JSON object a line": ("t.jsonl", "[1]"),
+    "row 1: 'text' is not text": ("t.jsonl", '{"narrative": 1, "author": 2, "text": []}'),
+    "not a readable workbook": ("t.xlsx", TOP),
+    "save the corpus as": ("t.docx", TOP),
+}
+
+
+@pytest.mark.parametrize("message", BAD)
+def test_bad_files_name_the_row_and_the_cause(tmp_path, message):
+    name, content = BAD[message]
+    with pytest.raises(UserError, match=f"{name}.*{message}"):
+        read(tmp_path, content, name)
+
+
+def test_a_corpus_file_is_itself_a_table(tmp_path):
+    texts = [Text("a/b", "c", 1, True, "One."), Text("a", "b/c", 1, False, "Two.")]
+    write_corpus(tmp_path / "c.jsonl", texts)
+    assert read(tmp_path, None, "c.jsonl") == read_corpus(tmp_path / "c.jsonl") == texts
+    assert texts[0].id != texts[1].id
+
+
+def test_written_labels_are_no_formulas_and_read_back_whole(tmp_path):
+    rows = [{"author": a, "gdv": -0.5} for a in ("=1+1", "@x", "-2", "+3", "'=4", "'Tis", "007")]
+    write_table(tmp_path / "t.csv", ["author", "gdv"], rows)
+    assert not any(line[0] in "=@-+" for line in (tmp_path / "t.csv").read_text().splitlines())
+    assert read_table(tmp_path / "t.csv") == rows
+
+
+def test_quality(tmp_path):
+    original, half = "a b c d e f g", "a b c d e x x x x x x x x x"
+    texts = [Text("n", "own", r, True, original) for r in (1, 2)]
+    texts += [Text("n", "other", r, False, half) for r in (1, 2)]
+    corpus, origins, embedded, table = (tmp_path / name for name in "coet")
+    write_corpus(corpus, texts)
+    origins.write_text(json.dumps({"originals": {"n": original}, "faults": {"n/other/1": [1, 2]}}))
+    embedded.write_text(json.dumps({"truncated": ["n/other/2"]}))
+    measure_quality(corpus, origins, [embedded], table)
+    own, other = select(read_table(table), level="author")
+    assert (own["originals"], own["duplicates"], own["copied_share"]) == (2, 0, None)
+    expected = {
+        "length_ratio": 2,
+        "copied_share": 0.5,
+        "duplicates": 1,
+        "retries": 2,
+        "truncated": 1,
+    }
+    assert expected.items() < other.items()
