@@ -14,24 +14,15 @@ from narrative_layers.errors import UserError
 
 
 @contextmanager
-def atomic(path: Path, *, keep_existing: bool = False) -> Iterator[Path]:
-    """Give a scratch path that becomes `path` only once it is complete and on disk.
-
-    With `keep_existing`, a file that is already there stays, and the new one is set beside it.
-    """
+def atomic(path: Path) -> Iterator[Path]:
+    """Give a scratch path that becomes `path` only once it is complete and on disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
-        if not keep_existing:
-            scratch.replace(path)
-            return
-        try:
-            path.hardlink_to(scratch)
-        except OSError:  # it exists, or this file system has no hard links
-            scratch.replace(path.with_stem(path.stem + scratch.stem) if path.exists() else path)
+        scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 

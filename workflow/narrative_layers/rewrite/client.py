@@ -64,7 +64,8 @@ class Chat:
                 model=self.model, messages=request["messages"], seed=request["seed"], **options
             )
         except openai.APIError as error:
-            detail = str(error).replace(self.key, "[key]") if self.key else str(error)
+            detail = f"{error} {error.body or ''}"
+            detail = detail.replace(self.key, "[key]") if self.key else detail
             raise UserError(f"{self._advice(error)}\n  {self.base_url}: {detail[:400]}") from None
         if not getattr(response, "choices", None):
             raise UserError(f"{self.base_url} sent no chat completion. Check rewriter.base_url.")
@@ -82,7 +83,7 @@ class Chat:
         )
 
     def _advice(self, error: openai.APIError) -> str:
-        said = str(error).lower()
+        said = f"{error} {error.body}".lower()
         if QUOTA in said:
             return "The account's quota is exhausted. Add credit, then run the same command."
         if isinstance(error, openai.APITimeoutError):

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from filelock import FileLock
 from tqdm import tqdm
 
 from narrative_layers.config import Rewriter
@@ -44,6 +45,11 @@ def fetch(
         chat = Chat(rewriter, base_url, model)
 
         def obtain(task: Task) -> None:
+            # A study that shares the store waits here, and does not pay for the same reply.
+            with FileLock(store.folder.with_name("locks") / task.fingerprint, poll_interval=0.2):
+                ask_until_usable(task)
+
+        def ask_until_usable(task: Task) -> None:
             # The bound is on this run's requests, so that a rerun goes on with new seeds.
             asked = 0
             while (history := look_up(task, store)).text is None and not stop.is_set():

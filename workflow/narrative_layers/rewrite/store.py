@@ -69,6 +69,5 @@ class ReplyStore:
         return reply
 
     def put(self, reply: Reply) -> None:
-        # If two studies asked at once, both use the first reply, and neither reply is lost.
-        with atomic(self._path(digest(reply.request)), keep_existing=True) as scratch:
+        with atomic(self._path(digest(reply.request))) as scratch:
             scratch.write_text(reply.serialise() + "\n", encoding="utf-8")
