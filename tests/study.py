@@ -24,7 +24,7 @@ EXCERPTS = {
     "market": "Two farmers argued all morning at the market about the price of a grey horse.",
 }
 STYLES = {"pirate": "a pirate", "poet": "a poet", "judge": "a judge"}
-PROMPT = "$text\n\nDescribe this scene in one new sentence, in the words of $style."
+PROMPT = "$text\n\nDescribe this scene in one new sentence, in the words of $style. $voice"
 
 
 def narrative(name, **extra):

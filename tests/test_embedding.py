@@ -1,0 +1,163 @@
+import shutil
+
+import h5py
+import numpy as np
+import pytest
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from narrative_layers.embed.cache import VectorCache
+from narrative_layers.embed.encoders import resolve_encoders, slug
+from narrative_layers.embed.model import Embedder, best_device
+from narrative_layers.errors import UserError
+from narrative_layers.formats.layers import read_layer, write_layer
+from narrative_layers.geometry.gdv import gdv
+from narrative_layers.hub import download
+from study import EXCERPTS, ROOT
+
+POOLINGS = ["cls", "mean", "last"]
+TEXTS = [*EXCERPTS.values(), "No.", "Go.", (ROOT / "resources/excerpts/jane-eyre.txt").read_text()]
+# name: layers, causal, longest input
+ARCHITECTURES = {
+    "google-bert/bert-base-uncased": (13, False, 512),
+    "FacebookAI/roberta-base": (13, False, 512),
+    "openai-community/gpt2": (13, True, 1024),
+    "google-t5/t5-small": (7, False, 512),
+}
+
+
+def gathered(batches, pooling):
+    rows = {i: p[pooling][:, k] for positions, p in batches for k, i in enumerate(positions)}
+    return np.stack([rows[i] for i in range(len(rows))], axis=1)
+
+
+def one_at_a_time(folder, texts):
+    tokenizer, model = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
+    model = model.encoder if model.config.is_encoder_decoder else model
+    with torch.no_grad():
+        outputs = [
+            model(**tokenizer(t, return_tensors="pt"), output_hidden_states=True) for t in texts
+        ]
+    states = [torch.cat(output.hidden_states).numpy() for output in outputs]
+    pooled = zip(*((s[:, 0], s.mean(axis=1), s[:, -1]) for s in states), strict=True)
+    return {name: np.stack(rows, axis=1) for name, rows in zip(POOLINGS, pooled, strict=True)}
+
+
+@pytest.mark.parametrize("name", ARCHITECTURES)
+def test_batches_equal_plain_transformers_one_text_at_a_time(name, tmp_path):
+    [described] = resolve_encoders([name], ["mean"], tmp_path).values()
+    folder = download(described.source, "encoders")
+    embedder, expected = Embedder(folder, best_device()), one_at_a_time(folder, TEXTS)
+    assert (described.layers, described.causal, embedder.max_length) == ARCHITECTURES[name]
+    tokens, _ = embedder.tokenize(TEXTS)
+    padded = [(range(len(TEXTS)), embedder.forward(tokens, POOLINGS))]
+    for batches in (padded, list(embedder.embed(tokens, POOLINGS))):
+        for pooling in POOLINGS:
+            # GPT-2 and T5 reach the thousands, where float32 itself is coarser than 1e-4.
+            scale = np.abs(expected[pooling]).max(axis=-1, keepdims=True).clip(30) / 30
+            assert (np.abs(gathered(batches, pooling) - expected[pooling]) / scale).max() < 1e-4
+
+
+def test_long_texts_are_truncated_keeping_the_end_token(encoder):
+    embedder = Embedder(encoder, max_length=10)
+    tokens, truncated = embedder.tokenize(["word " * 8, "word " * 9])
+    assert truncated == [False, True]
+    assert tokens[0] == tokens[1]
+
+
+def test_batches_shrink_when_memory_runs_out(encoder, monkeypatch):
+    embedder = Embedder(encoder)
+    tokens, _ = embedder.tokenize(TEXTS)
+    forward, expected = embedder.forward, embedder.forward(tokens, ["mean"])["mean"]
+
+    def small_memory(batch, poolings):
+        if len(batch) > 2:
+            raise torch.OutOfMemoryError
+        return forward(batch, poolings)
+
+    monkeypatch.setattr(embedder, "forward", small_memory)
+    order = sorted(range(len(tokens)), key=lambda i: -len(tokens[i]))
+    batches = embedder.padded_in_turn(order, tokens, ["mean"])
+    assert gathered(batches, "mean") == pytest.approx(expected, abs=1e-4)
+
+
+def test_bfloat16_is_close_and_random_weights_are_seeded(encoder):
+    def vectors(**options):
+        embedder = Embedder(encoder, **options)
+        return gathered(embedder.embed(embedder.tokenize(TEXTS)[0], ["mean"]), "mean")[-1]
+
+    full, half, random = vectors(), vectors(precision="bfloat16"), vectors(random_seed=1)
+    assert not np.array_equal(full, half)
+    assert gdv(half, "aaabbb") == pytest.approx(gdv(full, "aaabbb"), abs=1e-3)
+    assert np.array_equal(random, vectors(random_seed=1))
+    assert not np.allclose(random, full, atol=0.1)
+
+
+def test_cls_on_a_causal_model_is_refused(tmp_path):
+    with pytest.raises(UserError, match=r"Use poolings: \[mean, last\]"):
+        resolve_encoders(["openai-community/gpt2"], ["cls"], tmp_path)
+
+
+def test_remote_code_stays_off(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "x", "auto_map": {"AutoConfig": "m.C"}}')
+    (tmp_path / "m.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(UserError, match="without remote code"):
+        resolve_encoders([str(tmp_path)], ["mean"], tmp_path / "pins")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_missing_weights_are_not_silently_random(encoder, tmp_path):
+    config = shutil.copytree(encoder, tmp_path / "m") / "config.json"
+    config.write_text(
+        config.read_text().replace('"num_hidden_layers": 1', '"num_hidden_layers": 2')
+    )
+    with pytest.raises(UserError, match=r"no weights for encoder\.layer\.1"):
+        Embedder(config.parent)
+
+
+def test_an_edited_folder_is_a_new_revision(encoder, tmp_path):
+    folder = shutil.copytree(encoder, tmp_path / "m")
+
+    def revision():
+        [described] = resolve_encoders([str(folder)], ["cls"], tmp_path / "pins").values()
+        return described.revision
+
+    before = revision()
+    (folder / "config.json").touch()
+    assert revision() == before
+    (folder / "config.json").write_text((folder / "config.json").read_text() + "\n")
+    assert revision() != before
+
+
+@pytest.mark.parametrize("name", ["org/model@v1", "../../x", "/a b/{c}$", "..", "é" * 300])
+def test_slugs_are_path_safe(name):
+    assert slug(name)[0].isalnum()
+    assert slug(name).replace("-", "").replace("_", "").replace(".", "").isalnum()
+
+
+def truncate(data):
+    return data[: len(data) // 2]
+
+
+def flip_a_value(data):
+    return data.replace(np.float32(1234).tobytes(), np.float32(4321).tobytes())
+
+
+@pytest.mark.parametrize("damage", [truncate, flip_a_value])
+def test_damaged_hdf5_is_named(tmp_path, damage):
+    values = np.full((2, 3), 1234, dtype=np.float32)
+    write_layer(tmp_path / "layer.h5", values, ["a", "b"], {})
+    VectorCache(tmp_path / "cache").add(["a", "b"], [False, False], values[None])
+    for path in tmp_path.rglob("*.h5"):
+        path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(UserError, match=r"layer\.h5 is damaged"):
+        read_layer(tmp_path / "layer.h5")
+    with pytest.raises(UserError, match=r"cache.*\.h5 is damaged"):
+        VectorCache(tmp_path / "cache").layer(["a"], 0)
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    with h5py.File(tmp_path / "layer.h5", "w") as file:
+        file.attrs["format_version"] = 2
+    with pytest.raises(UserError, match="newer"):
+        read_layer(tmp_path / "layer.h5")

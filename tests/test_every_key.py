@@ -1,0 +1,164 @@
+"""For every config key, a changed and rerun study equals the same config run from nothing."""
+
+import json
+import shutil
+
+import pytest
+from PIL import Image, ImageChops
+
+from study import CHAT_MODEL, EXCERPTS, PROMPT, Study, assert_same_table
+from test_config import all_keys
+
+RECORD_ONLY = "provenance"
+# key: a new value, and the first rule that it must rerun. A list's key changes its first entry.
+EXCERPT_CHANGES = {
+    "study": ("renamed", "rewrite"),
+    "narratives.name": ("gale", "rewrite"),
+    "narratives.file": ("market.txt", "rewrite"),
+    "narratives.author": ("poet", "rewrite"),
+    "narratives.title": ("The Storm", "figure_grid"),
+    "narratives.credit": ("Model-written", RECORD_ONLY),
+    "narratives.stand_in": (True, RECORD_ONLY),
+    "authors.name": ("sailor", "rewrite"),
+    "authors.style": ("a child", "rewrite"),
+    "authors.label": ("Pirate", "figure_grid"),
+    "repeats": (3, "rewrite"),
+    "style_factor": ("voice", "figure_trends"),
+    "rewriter.model": (f"{CHAT_MODEL}@main", "rewrite"),
+    "rewriter.base_url": (None, "rewrite"),
+    "rewriter.api_key_env": ("LANGUAGE_KEY", RECORD_ONLY),
+    "rewriter.system_prompt": ("other-system.txt", "rewrite"),
+    "rewriter.prompt": ("other-prompt.txt", "rewrite"),
+    "rewriter.voices": ("voices.yaml", "rewrite"),
+    "rewriter.temperature": (0.9, "rewrite"),
+    "rewriter.top_p": (0.8, "rewrite"),
+    "rewriter.max_tokens": (70, "rewrite"),
+    "rewriter.seed": (1, "rewrite"),
+    "rewriter.attempts": (50, RECORD_ONLY),
+    "rewriter.concurrency": (3, RECORD_ONLY),
+    "rewriter.retries": (1, RECORD_ONLY),
+    "rewriter.timeout": (200, RECORD_ONLY),
+    "rewriter.prices.input": (2, RECORD_ONLY),
+    "rewriter.prices.output": (2, RECORD_ONLY),
+    "encoders": (["other-encoder"], "embed"),
+    "poolings": (["mean", "cls"], "embed"),
+    "precision": ("bfloat16", "embed"),
+    "max_length": (8, "embed"),
+    "seed": (1, "evidence"),
+    "mds.max_iter": (2, "mds"),
+    "mds.landmarks": (10, "mds"),
+    "evidence.permutations": (19, "evidence"),
+    "evidence.confidence": (0.8, "evidence"),
+    "evidence.folds": (2, "evidence"),
+    "evidence.random_weights": (True, "embed_2"),
+    "figures.dpi": (60, "figure_trends"),
+    "figures.point_size": (8, "figure_grid"),
+    "store": ("other-store", "embed"),
+    "gpu": (False, "embed"),
+}
+TABLE_CHANGES = {
+    "corpus": ("texts.xlsx", "corpus"),
+    "table.columns.narrative": ("group", "corpus"),
+    "table.columns.author": ("group", "corpus"),
+    "table.columns.text": ("summary", "corpus"),
+    "table.columns.repeat": ("number", "corpus"),
+    "table.columns.original": ("first", "corpus"),
+    "table.encoding": ("cp1252", "corpus"),
+    "table.sheet": ("Sheet", "corpus"),
+}
+CHANGES = EXCERPT_CHANGES | TABLE_CHANGES
+
+
+def write_tables(folder):
+    import openpyxl
+
+    header = ["narrative", "author", "text", "group", "summary", "number", "first"]
+    rows = [
+        [name, author, f"{text} Café {author} {n}.", n % 3 + i, text[n:], n + 9, int(n == 0)]
+        for i, (name, text) in enumerate(EXCERPTS.items())
+        for n, author in enumerate("aabbcc")
+    ]
+    lines = (",".join(map(str, row)) for row in [header, *rows])
+    (folder / "texts.csv").write_text("\n".join(lines), encoding="utf-8")
+    book = openpyxl.Workbook()
+    for row in [header, *rows[:-2]]:
+        book.active.append(row)
+    book.save(folder / "texts.xlsx")
+
+
+@pytest.fixture(scope="module")
+def bases(finished, tmp_path_factory, encoder):
+    """A finished study of excerpts and one of a table, with the files that the changes name."""
+    excerpts = finished.copy_to(tmp_path_factory.mktemp("keys") / "excerpts")
+    excerpts.config["rewriter"]["prices"] = {"input": 1, "output": 1}
+    (excerpts.folder / "other-system.txt").write_text("Be short.")
+    (excerpts.folder / "other-prompt.txt").write_text(PROMPT.replace("Describe", "Narrate"))
+    (excerpts.folder / "voices.yaml").write_text("a poet: Use rhyme.")
+    shutil.copytree(encoder, excerpts.folder / "other-encoder")
+    excerpts.run()
+    table = Study.of_table(tmp_path_factory.mktemp("table"), encoder, [])
+    write_tables(table.folder)
+    table.run()
+    return excerpts, table
+
+
+def changed(bases, folder, keys):
+    study = bases[keys[0] in TABLE_CHANGES].copy_to(folder)
+    study.environment["LANGUAGE_KEY"] = "unchecked"
+    for key in keys:
+        *path, last = key.split(".")
+        place = study.config
+        for part in path:
+            place = place.setdefault(part, {})
+            place = place[0] if isinstance(place, list) else place
+        place[last] = CHANGES[key][0]
+    if "rewriter.model" in keys:  # the shared server answers to one name only
+        study.config["rewriter"]["base_url"] = None
+    return study
+
+
+def assert_rerun_equals_fresh_run(study):
+    study.run()
+    # Replies are sampled, so both runs must read the same ones. All else is made again.
+    without = ("results", ".snakemake", "embeddings", "encoders")
+    fresh = study.copy_to(study.folder.with_name("fresh"), without=without)
+    fresh.run()
+
+    def products(study):
+        paths = (path.relative_to(study.results) for path in study.results.rglob("*.*"))
+        return sorted(p for p in paths if p.parts[0] not in ("logs", "work") and p.suffix != "")
+
+    assert products(study) == products(fresh)
+    assert study.corpus() == fresh.corpus()
+    for name in products(study):
+        left, right = study.results / name, fresh.results / name
+        if name.suffix == ".csv":
+            assert_same_table(study.table(name), fresh.table(name))
+        elif name.suffix == ".json":
+            assert json.loads(left.read_bytes()) == json.loads(right.read_bytes()), name
+        elif name.suffix == ".png":
+            difference = ImageChops.difference(*(Image.open(p).convert("L") for p in (left, right)))
+            assert difference.getextrema()[1] < 32, name
+
+
+def test_no_key_is_missing_here():
+    assert set(CHANGES) == set(all_keys())
+
+
+@pytest.mark.parametrize("key", CHANGES)
+def test_a_change_schedules_its_first_rule(bases, tmp_path, key):
+    jobs, first = changed(bases, tmp_path / "study", [key]).run("--dry-run").jobs, CHANGES[key][1]
+    assert {first, "provenance", "report"} <= set(jobs)
+    assert ("rewrite" in jobs) == (first == "rewrite")
+    assert (len(jobs) == 2) == (first == RECORD_ONLY)
+
+
+def test_many_changes_at_once(bases, tmp_path):
+    keys = ["repeats", "narratives.title", "max_length", "mds.landmarks", "seed", "figures.dpi"]
+    assert_rerun_equals_fresh_run(changed(bases, tmp_path / "study", keys))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("key", CHANGES)
+def test_each_change_alone(bases, tmp_path, key):
+    assert_rerun_equals_fresh_run(changed(bases, tmp_path / "study", [key]))

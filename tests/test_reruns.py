@@ -1,0 +1,152 @@
+"""The table in docs/reruns.md, row by row."""
+
+import shutil
+
+import pytest
+
+from study import PROMPT, assert_same_table, author, narrative
+
+RECORD = {"provenance", "report"}
+FIGURES = {"figure_grid", "figure_trends", "figure_evidence", "figure_comparison"}
+AFTER_MDS = {"mds", "gdv", "gdv_table", "figure_grid", "figure_trends", "explorer", "report"}
+
+
+def usable_for(study, replies):
+    """The corpus rows that these replies supplied."""
+    texts = {reply["text"] for reply in replies}
+    return [row for row in study.corpus() if row["text"] in texts]
+
+
+def rerun(study, *arguments):
+    """The run, and the replies it asked for."""
+    before = study.replies()
+    run = study.run(*arguments)
+    return run, [reply for name, reply in study.replies().items() if name not in before]
+
+
+def test_nothing_a_checkout_or_reordered_keys(study):
+    for path in study.folder.rglob("*"):
+        if not {"results", "store", ".snakemake"} & set(path.relative_to(study.folder).parts):
+            path.touch()
+    study.config["rewriter"] = dict(reversed(study.config["rewriter"].items()))
+    study.config = dict(reversed(study.config.items()))
+    assert "Nothing to be done" in study.run().output
+
+
+def test_figure_setting(study):
+    study.config["figures"]["dpi"] = 60
+    assert set(study.run().jobs) == FIGURES | RECORD
+
+
+def test_mds_setting(study):
+    study.config["mds"] = {"max_iter": 1}
+    run = study.run()
+    assert set(run.jobs) == AFTER_MDS | RECORD
+    assert "did not converge" in run.output
+
+
+def test_one_more_encoder_then_one_fewer(study, finished, encoder):
+    shutil.copytree(encoder, study.folder / "second").joinpath("README.md").touch()
+    study.config["encoders"].insert(0, "second")
+    run, asked = rerun(study)
+    assert not asked
+    assert [count for rule, count in run.jobs.items() if rule.startswith("embed")] == [1]
+    assert (run.jobs["pca"], run.jobs["evidence"], run.jobs["figure_trends"]) == (2, 2, 2)
+    assert not {"rewrite", "corpus", "control"} & set(run.jobs)
+
+    study.config["encoders"].remove("second")
+    assert not {"embed", "pca"} & set(study.run().jobs)
+    assert study.table("gdv.csv") == finished.table("gdv.csv")
+    assert not list(study.results.glob("*/second"))
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "is_new"),
+    [
+        ("authors", [author("judge")], lambda row: row["author"] == "judge"),
+        ("narratives", [narrative("market")], lambda row: row["narrative"] == "market"),
+        ("repeats", 1, lambda row: row["repeat"] == 3),
+    ],
+    ids=["author", "narrative", "repeat"],
+)
+def test_one_more(study, finished, key, value, is_new):
+    study.config[key] += value
+    run, asked = rerun(study, "results/small/gdv.csv")
+    new = [row for row in study.corpus() if is_new(row)]
+    assert run.jobs["rewrite"] == len(new) == 4
+    assert [row for row in study.corpus() if not is_new(row)] == finished.corpus()
+    assert all(row in usable_for(study, asked) for row in new if not row["original"])
+    old_texts = {row["text"] for row in finished.corpus()}
+    assert run.forward_passes == len({row["text"] for row in new} - old_texts)
+    assert study.table("gdv.csv") != finished.table("gdv.csv")
+
+
+def test_one_fewer(study):
+    study.config["authors"].pop()
+    run, asked = rerun(study)
+    assert (asked, run.forward_passes) == ([], 0)
+    assert {"rewrite"}.isdisjoint(run.jobs)
+    assert set(run.jobs) > FIGURES
+    assert {row["author"] for row in study.table("quality.csv")} == {"", "pirate"}
+    assert not list(study.results.glob("rewrites/*/poet"))
+    assert "/poet/" not in "".join(
+        p.read_text() for p in study.results.glob("projections/**/*.csv")
+    )
+
+
+def test_one_excerpt(study, finished):
+    (study.folder / "garden.txt").write_text(
+        "A boy lost a silver coin in the well and wept all day."
+    )
+    run, asked = rerun(study, "results/small/gdv.csv")
+    assert run.jobs["rewrite"] == 4
+    assert all("silver coin" in reply["request"]["messages"][1]["content"] for reply in asked)
+    assert study.corpus()[:4] == finished.corpus()[:4]
+    assert run.forward_passes == len({row["text"] for row in study.corpus()[4:]})
+
+
+@pytest.mark.parametrize("change", ["prompt", "temperature"])
+def test_prompt_or_sampling_and_back(study, finished, change):
+    (study.folder / "other.txt").write_text(PROMPT.replace("Describe", "Narrate"))
+    study.config["rewriter"][change] = {"prompt": "other.txt", "temperature": 0.9}[change]
+    run, asked = rerun(study, "results/small/corpus.jsonl")
+    assert run.jobs["rewrite"] == len(usable_for(study, asked)) == 6
+
+    study.config = finished.config
+    assert rerun(study, "results/small/corpus.jsonl")[1] == []
+    assert study.corpus() == finished.corpus()
+
+
+def edit(study, module):
+    with (study.folder / "workflow/narrative_layers" / module).open("a") as file:
+        file.write("\n\n")
+
+
+@pytest.mark.parametrize(
+    ("module", "rules"),
+    [
+        ("geometry/mds.py", AFTER_MDS),
+        ("figures/trends.py", {"figure_trends", "report"}),
+        ("report/page/report.js", {"report"}),
+    ],
+)
+def test_library_code(study, module, rules):
+    edit(study, module)
+    assert set(study.run("--dry-run").jobs) == rules
+
+
+def test_rewrite_and_embedding_code(study, finished):
+    edit(study, "rewrite/cleaning.py")
+    edit(study, "embed/model.py")
+    run, asked = rerun(study, "results/small/gdv.csv")
+    assert (run.jobs["rewrite"], asked) == (8, [])
+    assert run.forward_passes == finished.first_run.forward_passes
+
+
+def test_results_deleted(study, finished):
+    shutil.rmtree(study.folder / "results")
+    shutil.rmtree(study.folder / ".snakemake")
+    run, asked = rerun(study)
+    assert (asked, run.forward_passes, run.jobs) == ([], 0, finished.first_run.jobs)
+    for name in ("gdv.csv", "evidence.csv", "quality.csv"):
+        assert_same_table(study.table(name), finished.table(name))

@@ -1,0 +1,122 @@
+import json
+import re
+import zipfile
+
+import h5py
+import numpy as np
+import pytest
+import yaml
+
+from narrative_layers.geometry.gdv import gdv
+from study import CHAT_MODEL, EXCERPTS, ROOT, Study, author
+
+
+def test_corpus_has_real_rewrites_and_originals(finished):
+    corpus, replies = finished.corpus(), finished.replies().values()
+    assert [row["original"] for row in corpus] == [True] * 2 + [False] * 6
+    assert corpus[0]["text"] == EXCERPTS["storm"]
+    assert {row["text"] for row in corpus[2:]} <= {reply["text"] for reply in replies}
+    assert len({reply["request"]["seed"] for reply in replies}) == len(replies)
+    for reply in replies:
+        assert reply["served_model"].startswith(CHAT_MODEL)
+        assert reply["prompt_tokens"] > 0
+    assert f"Stored {len(replies)} new replies" in finished.first_run.output
+
+
+def test_gdv_table_follows_from_the_stored_embeddings_and_projections(finished):
+    corpus, rows = finished.corpus(), finished.table("gdv.csv")
+    [view] = finished.results.glob("embeddings/*/cls")
+    assert len(rows) == 2 * 3 * 2
+    for row in rows:
+        name = f"layer_{int(row['layer']):02d}"
+        with h5py.File(view / f"{name}.h5") as file:
+            assert list(file["id"].asstr()) == [text["id"] for text in corpus]
+            assert (file["embeddings"].shape, file["embeddings"].dtype) == ((8, 384), np.float32)
+            points = file["embeddings"][:]
+        if row["space"] != "full":
+            table = finished.table(f"projections/{view.parent.name}/cls/{row['space']}/{name}.csv")
+            points = [(float(point["x"]), float(point["y"])) for point in table]
+        expected = gdv(points, [text[row["factor"]] for text in corpus])
+        assert float(row["gdv"]) == pytest.approx(expected, abs=1e-8)
+        assert (row["gdv"] == "0") == (row["layer"] == "0")
+
+
+def test_figures_and_provenance(finished):
+    for suffix in ("png", "pdf"):
+        names = sorted(path.name[:4] for path in finished.results.glob(f"figures/*/cls/*.{suffix}"))
+        assert names == [f"fig{number}" for number in range(1, 8)]
+    provenance = json.loads((finished.results / "provenance.json").read_text())
+    assert provenance["config"]["mds"]["max_iter"] == 300
+    assert provenance["encoders"][0]["device"] in ("cpu", "cuda", "mps")
+    assert provenance["versions"]["torch"].startswith("2.")
+    assert {"storm.txt", "prompt.txt"} <= set(provenance["input_sha256"])
+
+
+def test_plan_counts_and_prices_without_asking(study):
+    before = study.replies()
+    assert "0 requests are needed" in study.run("plan").output
+    study.config["authors"].append(author("judge"))
+    study.config["rewriter"]["prices"] = {"input": 1e6, "output": 2e6}
+    plan = study.run("plan").output
+    pattern = r"4 requests .* (\d+) input and (\d+) output tokens, costing ([\d.]+)"
+    sent, received, cost = map(float, re.search(pattern, plan).groups())
+    assert cost == sent + 2 * received > 0
+    assert study.replies() == before
+
+
+def test_a_recording_replaces_the_store(study):
+    study.run("record")
+    fresh = study.copy_to(study.folder.with_name("fresh"), without=("store", "results"))
+    fresh.make_corpus()
+    assert fresh.corpus() == study.corpus()
+    assert fresh.replies() == {}
+
+
+def test_snakemake_report(study):
+    study.run("--report", "bundle.zip")
+    with zipfile.ZipFile(study.folder / "bundle.zip") as bundle:
+        names = bundle.namelist()
+        page = bundle.read("bundle/report.html").decode()
+    assert any(name.endswith("fig5_gdv.png") for name in names)
+    assert "Lower is more clustered" in page
+    assert "Evidence" in page
+
+
+def test_a_truncated_layer_is_named(study):
+    [layer] = study.results.glob("embeddings/*/cls/layer_01.h5")
+    layer.write_bytes(layer.read_bytes()[:2000])
+    assert "layer_01.h5 is damaged" in study.run("paper", fails=True).output
+
+
+def test_undefined_statistics_do_not_stop_a_study(tmp_path, encoder):
+    rows = [("a", "x", "One text."), ("a", "x", "Another."), ("b", "y", "A third.")]
+    study = Study.of_table(tmp_path, encoder, rows)
+    study.run()
+    assert {row["gdv"] for row in study.table("gdv.csv")} == {""}
+    for row in study.table("evidence.csv"):
+        assert row["p_value"] == ""
+        assert "has only one text" in row["note"]
+    assert "cannot be tested" in (study.results / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "texts", "originals"), [("config", 1000, 100), ("text-types", 210, 0)]
+)
+def test_shipped_studies_are_recorded_and_ignore_a_key(tmp_path, encoder, name, texts, originals):
+    config = yaml.safe_load((ROOT / f"config/{name}.yaml").read_text(encoding="utf-8"))
+    study = Study(tmp_path, config | {"encoders": [str(encoder)]})
+    study.environment["OPENAI_API_KEY"] = "sk-unused"
+    assert "0 requests are needed" in study.run("plan").output
+    run = study.make_corpus()
+    assert len(study.corpus()) == run.jobs["rewrite"] == texts
+    assert sum(row["original"] for row in study.corpus()) == originals
+    assert study.replies() == {}
+    assert len(run.output.splitlines()) < 50
+
+
+def test_excerpts_are_credited_and_of_the_stated_length():
+    config = yaml.safe_load((ROOT / "config/config.yaml").read_text(encoding="utf-8"))
+    for narrative in config["narratives"]:
+        assert 80 <= len((ROOT / narrative["file"]).read_text(encoding="utf-8").split()) <= 130
+        credit = "^Model-written" if narrative.get("stand_in") else r"\(\d{4}\)$"
+        assert re.search(credit, narrative["credit"])
