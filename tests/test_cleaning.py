@@ -21,6 +21,7 @@ PASSAGE = "Rain hammered the glass.\n\nNobody was leaving the house. Not today."
         '"{}"',
         "Passage:\n\n{} (110 words)",
         "{}\n\nThis retelling keeps the pace.\n- short lines\n- suspense",
+        "{} (Note: I kept the events and imitated the style.)",
         "{}\n\nLet me know if you'd like any changes.",
     ],
 )
@@ -36,6 +37,9 @@ def test_chatter_is_stripped(wrapping):
         "3:12 a.m. The vault stood open before her.",
         '"Go," she said. He would not. "Stay," he said, "and wait."',
         "Dear Anne,\n\nI hope this letter finds you well.\n\nLet me know if the rain stops.",
+        "Dear Bessie,\n\nI hope you are well and enjoying the autumn.\n\nI hope you like it.\n\n"
+        "We stayed in all day, as it rained and rained, and I was glad of it.",
+        "NOTICE OF CANCELLED WALK\n\nNote: the parties shall remain indoors (see below)",
         "I cannot help but tremble, and I cannot say how the idea came.",
         "I'm sorry, but I can't go out in such weather, said Jane.",
     ],
@@ -63,6 +67,19 @@ def test_stories_that_resemble_chatter_are_kept(story):
 )
 def test_faults(text, finish, style, fault):
     assert find_fault(text, finish, ORIGINAL, style) == fault
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "I'm sorry, but I can't provide that.",
+        "I'm sorry, but I can't continue this text. Would you like a summary?",
+        "Sorry, I can't write in the exact voice of a living author, but I can summarise.",
+        "I can't mimic that author's exact style, but this is similar:\n" + PASSAGE * 9,
+    ],
+)
+def test_refusals_of_a_whole_excerpt(refusal):
+    assert find_fault(clean(refusal, "Poe"), "stop", f"{ORIGINAL} " * 7, "Poe") == "a refusal"
 
 
 def test_a_name_in_the_original_may_stay():

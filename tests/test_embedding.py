@@ -4,7 +4,7 @@ import h5py
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, T5EncoderModel
 
 from narrative_layers.embed.cache import VectorCache
 from narrative_layers.embed.encoders import resolve_encoders, slug
@@ -56,6 +56,14 @@ def test_batches_equal_plain_transformers_one_text_at_a_time(name, tmp_path):
             # GPT-2 and T5 reach the thousands, where float32 itself is coarser than 1e-4.
             scale = np.abs(expected[pooling]).max(axis=-1, keepdims=True).clip(30) / 30
             assert (np.abs(gathered(batches, pooling) - expected[pooling]) / scale).max() < 1e-4
+
+
+def test_a_checkpoint_of_an_encoder_alone(tmp_path):
+    source = download("google-t5/t5-small", "encoders")
+    T5EncoderModel.from_pretrained(source).save_pretrained(tmp_path)
+    AutoTokenizer.from_pretrained(source).save_pretrained(tmp_path)
+    alone, whole = (Embedder(f).forward([[5, 6, 1]], ["mean"])["mean"] for f in (tmp_path, source))
+    assert alone == pytest.approx(whole)
 
 
 def test_long_texts_are_truncated_keeping_the_end_token(encoder):

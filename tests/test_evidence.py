@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import numpy as np
 import pytest
 from sklearn.linear_model import RidgeClassifier
@@ -14,7 +16,7 @@ from narrative_layers.evidence.variance import variance_shares
 from narrative_layers.formats.corpus import Text
 from narrative_layers.geometry.arrays import standardise
 from narrative_layers.geometry.gdv import gdv
-from narrative_layers.report.findings import verdict
+from narrative_layers.report.findings import find
 
 WIDTH = 16
 AUTHOR_EFFECTS = np.random.default_rng(0).normal(size=(50, WIDTH))
@@ -46,12 +48,12 @@ def planted():
     return studies(400, author=0.5)
 
 
-@pytest.mark.parametrize("keep", [1.0, 0.55])
-def test_author_test_rejects_about_five_percent_without_an_effect(keep):
-    rows = studies(400, keep=keep)["author"]
+@pytest.mark.parametrize("design", [{}, {"keep": 0.55}, {"shape": (40, 2, 1), "narrative": 0}])
+def test_author_test_rejects_about_five_percent_without_an_effect(design):
+    rows = studies(400, **design)["author"]
     rejected = np.mean([row["p_value"] <= 0.05 for row in rows])
     probed = np.mean([row["probe_p"] <= 0.05 for row in rows])
-    print(f"keep {keep}: permutation {rejected}, probe {probed}")
+    print(f"{design}: permutation {rejected}, probe {probed}")
     assert 0.025 <= rejected <= 0.075
     assert probed <= 0.075
 
@@ -172,13 +174,32 @@ def test_holm():
     assert [row.get("adjusted") for row in rows] == pytest.approx([0.09, 0.04, None, 0.09, 0.6])
 
 
+def finding(x, texts):
+    """For a constant layer and twelve copies of `x`."""
+    layers = [measure(vectors, texts, Settings()) for vectors in (np.ones_like(x), x)]
+    rows = [defaultdict(lambda: None, r, layer=n) for n in range(13) for r in layers[n > 0]]
+    for family in (rows[::2], rows[1::2]):
+        holm(family, "p_value", "p_adjusted")
+        holm(family, "probe_p", "probe_p_adjusted")
+    return find(rows, [], "author")
+
+
 @pytest.mark.parametrize(
-    ("author", "narrative", "expected"),
-    [(2, 1, "clusters"), (0.6, 1.5, "hidden behind content"), (0, 1, "not detected")],
+    ("author", "narrative", "shape", "expected"),
+    [
+        (2, 1, (30, 5, 2), "clusters"),
+        (0.6, 1.5, (30, 5, 2), "hidden behind content"),
+        (0, 1, (30, 5, 2), "not detected"),
+        (5, 1, (3, 2, 2), "too few narratives"),
+    ],
 )
-def test_verdicts(author, narrative, expected):
-    rows = measure(*simulate(8, author, narrative, shape=(30, 5, 2)), Settings(199))
-    for row in rows:
-        holm([row], "p_value", "p_adjusted")
-        holm([row], "probe_p", "probe_p_adjusted")
-    assert expected in verdict(rows[:1], rows[1:])
+def test_verdicts(author, narrative, shape, expected):
+    found = finding(*simulate(8, author, narrative, shape=shape))
+    assert expected in found.verdict
+    assert "(author) peaks at layer 1:" in found.sentences[1]
+
+
+def test_authors_with_their_own_books_are_not_called_hidden():
+    x, texts = simulate(9, 2, 0, shape=(8, 5, 3))
+    books = [Text(t.author + t.narrative, t.author, t.repeat, False, "") for t in texts]
+    assert "decodable; this design cannot test" in finding(x, books).verdict

@@ -4,6 +4,7 @@ import re
 import signal
 import socket
 import threading
+import time
 
 import psutil
 import pytest
@@ -80,13 +81,38 @@ def test_rate_limits_server_errors_and_timeouts_are_waited_out(paid, server):
     assert len(paid.corpus()) == 8
 
 
+def test_a_request_that_keeps_losing_to_the_others_is_not_fatal(paid, server):
+    paid.config["repeats"] = 10
+    paid.config["rewriter"] |= {"concurrency": 2, "retries": 30}
+
+    def unfair(request):
+        starved = request == server.requests[0] and server.requests.count(request) < 35
+        time.sleep(0.02)
+        return failure(429, "rate_limit") if starved else passage(request)
+
+    server.then = unfair
+    paid.make_corpus()
+    assert len(paid.replies()) == 30
+
+
+def test_replies_in_flight_are_stored_when_another_fails(paid, server):
+    def slow(request):
+        time.sleep(4)
+        return passage(request)
+
+    paid.config["rewriter"]["concurrency"] = 3
+    server.script = [slow, slow, failure(429, "insufficient_quota")]
+    paid.make_corpus(fails=True)
+    assert (len(paid.replies()), len(server.requests)) == (2, 3)
+
+
 @pytest.mark.parametrize(
     ("answer", "advice"),
     [
         (failure(401, "invalid_api_key", f"Bad key {KEY}"), "Check OPENAI_API_KEY"),
         (failure(404, "model_not_found"), "Change rewriter.model"),
         (failure(429, "insufficient_quota"), "quota is exhausted"),
-        ((200, {"hello": "world"}), "Check rewriter.base_url"),
+        ((200, {"error": "Out to lunch"}), "Out to lunch"),
     ],
     ids=["key", "model", "quota", "not-chat"],
 )

@@ -150,3 +150,12 @@ def test_results_deleted(study, finished):
     assert (asked, run.forward_passes, run.jobs) == ([], 0, finished.first_run.jobs)
     for name in ("gdv.csv", "evidence.csv", "quality.csv"):
         assert_same_table(study.table(name), finished.table(name))
+
+
+def test_results_without_snakemakes_records(study):
+    shutil.rmtree(study.folder / ".snakemake")
+    assert "Nothing to be done" in study.run().output
+    study.config["max_length"] = 8
+    run, asked = rerun(study, "paper")
+    assert (asked, run.jobs["embed"]) == ([], 1)
+    assert "Nothing to be done" in study.run("paper").output

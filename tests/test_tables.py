@@ -38,6 +38,7 @@ SAVED = {
     "clean.csv": CLEAN,
     "bom-crlf.CSV": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "mac.csv": CLEAN.replace("\n", "\r"),
+    "from-a-web-page.csv": CLEAN.replace(" ", "\xa0"),
     "decomposed.csv": CLEAN.replace("ë", "e\u0308"),
     "semicolons.csv": "sep=;\n" + delimited([HEADER, *ROWS], delimiter=";"),
     "tabs.tsv": delimited([HEADER, *ROWS], delimiter="\t"),
@@ -65,6 +66,15 @@ def test_other_encodings_are_named_and_never_guessed(tmp_path, encoding):
 def test_plain_tsv_keeps_its_quotation_marks(tmp_path):
     texts = read(tmp_path, 'narrative\tauthor\ttext\na\tb\t"Go," he said.\na\tc\tNo.', "t.tsv")
     assert texts[0].text == '"Go," he said.'
+
+
+def test_plain_tsv_keeps_rows_between_two_quotation_marks(tmp_path):
+    content = 'narrative\tauthor\ttext\na\tb\t"Come in.\na\tc\tNo.\na\td\tGoodbye."'
+    assert [text.text for text in read(tmp_path, content, "t.tsv")] == [
+        '"Come in.',
+        "No.",
+        'Goodbye."',
+    ]
 
 
 def test_mapped_headers(tmp_path):

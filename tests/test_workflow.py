@@ -62,6 +62,9 @@ def test_plan_counts_and_prices_without_asking(study):
     sent, received, cost = map(float, re.search(pattern, plan).groups())
     assert cost == sent + 2 * received > 0
     assert study.replies() == before
+    study.config["poolings"] = ["mean"]
+    study.run("plan")
+    assert list(study.results.glob("embeddings/*/cls/*.h5"))
 
 
 def test_a_recording_replaces_the_store(study):

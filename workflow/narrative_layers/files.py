@@ -51,7 +51,7 @@ def write_json(path: Path, value: Any, indent: int | None = None) -> None:
 
 def tidy(text: str) -> str:
     """Remove the differences that editors and systems add to the same text."""
-    lines = unicodedata.normalize("NFC", text).splitlines()
+    lines = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ").splitlines()
     return "\n".join(line.rstrip() for line in lines).strip()
 
 

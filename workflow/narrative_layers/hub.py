@@ -6,7 +6,7 @@ from pathlib import Path
 from narrative_layers.errors import UserError
 from narrative_layers.files import write_json
 
-_SUPPORT_FILES = (".json", ".txt", ".model", ".jinja", ".tiktoken", ".codes")
+_SUPPORT_FILES = (".json", ".txt", ".model", ".spm", ".jinja", ".tiktoken", ".codes")
 
 
 def split_revision(model: str) -> tuple[str, str | None]:

@@ -1,4 +1,4 @@
-"""Run one library function as a job: job.py LOG SETTINGS, with the job's files as JSON on stdin."""
+"""Run one library function as a job: job.py LOG, with lines of JSON settings and files on stdin."""
 
 import importlib
 import importlib.util
@@ -38,7 +38,7 @@ def main() -> int:
     _import_this_package()
     from narrative_layers.errors import UserError
 
-    log, settings = Path(sys.argv[1]), json.loads(sys.argv[2])
+    log, settings = Path(sys.argv[1]), json.loads(sys.stdin.readline())
     module, _, function = settings["call"].rpartition(".")
     files = {name: _as_paths(value) for name, value in json.load(sys.stdin).items()}
     started = time.perf_counter()

@@ -1,9 +1,12 @@
-"""Remove the results of encoders, poolings, layers and rewrites that a study no longer has."""
+"""Stale results that Snakemake itself would leave in place."""
 
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+from narrative_layers.files import read_json
 
 # Only names that the workflow writes: whatever else the user keeps there stays.
 _OURS = {
@@ -15,7 +18,16 @@ _OURS = {
 }
 
 
+def made_otherwise(study: Path, config: dict[str, Any], inputs: dict[str, str]) -> bool:
+    """Whether the folder has results that its provenance does not show to be from these inputs."""
+    if not (study / "provenance.json").exists():
+        return (study / "corpus.jsonl").exists() or (study / "rewrites").exists()
+    record = read_json(study / "provenance.json")
+    return bool(record["config"] != config or record["input_sha256"] != inputs)
+
+
 def remove_stale(study: Path, expected: Iterable[str]) -> None:
+    """Remove the results of encoders, poolings, layers and rewrites that a study no longer has."""
     keep = set(expected)
     for name, pattern in _OURS.items():
         for path in list((study / name).rglob("*.*")):

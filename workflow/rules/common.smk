@@ -12,7 +12,7 @@ from narrative_layers.code_hash import code_hash
 from narrative_layers.config import validate
 from narrative_layers.corpus.gather import gather
 from narrative_layers.embed.encoders import resolve_encoders, slug
-from narrative_layers.files import canonical, digest, file_digest
+from narrative_layers.files import digest, file_digest
 from narrative_layers.palette import RANDOM_WEIGHTS
 from narrative_layers.project import PACKAGE, PROJECT, locate
 from narrative_layers.rewrite.generate import receipts_by_task
@@ -20,7 +20,7 @@ from narrative_layers.rewrite.plan import describe_plan, local_minutes
 from narrative_layers.rewrite.recording import record
 from narrative_layers.rewrite.session import Session
 from narrative_layers.rewrite.tasks import plan_tasks
-from narrative_layers.stale import remove_stale
+from narrative_layers.stale import made_otherwise, remove_stale
 from snakemake_console import (
     condense_console,
     explaining_once,
@@ -84,7 +84,16 @@ os.environ.update(
     NARRATIVE_LAYERS_ENVS=str(PROJECT / "envs"),
 )
 ENVIRONMENT = str(PROJECT / "envs/conda.yaml")
-JOB = 'python -P "$NARRATIVE_LAYERS_JOB" {log:q} {params.settings:q} <<< {params.files:q}'
+JOB = (
+    r"printf '%s\n' {params.settings:q} {params.files:q} | "
+    'python -P "$NARRATIVE_LAYERS_JOB" {log:q}'
+)
+
+# Without its records in .snakemake, Snakemake would take any existing result as up to date.
+TRACKED = Path(".snakemake/studies", cfg.study)
+REBUILD = not TRACKED.exists() and made_otherwise(Path(OUT), cfg.model_dump(), INPUT_HASHES)
+if REBUILD and workflow.dag_settings:
+    workflow.dag_settings.forceall = True
 
 SESSION = Session(cfg, Path(f"{LOGS}/server.log"))
 
@@ -102,7 +111,9 @@ def settings(function, per_job=lambda wildcards: {}, **arguments):
     Snakemake compares params as an unnamed set, so separate ones could be swapped unnoticed.
     """
     call = {"call": function, "code": code_hash(function.rpartition(".")[0])}
-    return lambda wildcards: canonical(call | {"arguments": arguments | per_job(wildcards)})
+    return lambda wildcards: json.dumps(
+        call | {"arguments": arguments | per_job(wildcards)}, sort_keys=True
+    )
 
 
 def files(wildcards, input, output):
@@ -204,9 +215,16 @@ def show_plan(log):
 def start_run():
     condense_console()
     set_on_interrupt(SESSION.stop)
-    jobs = workflow.dag.needrun_jobs()
+    jobs = list(workflow.dag.needrun_jobs())
+    if any(job.name == "corpus" for job in jobs) and (REBUILD or not Path(CORPUS).exists()):
+        TRACKED.mkdir(parents=True, exist_ok=True)
     wanted = {str(task_of(job.wildcards)) for job in jobs if job.name == "rewrite"}
     SESSION.scheduled = [task for task in TASKS.values() if str(task) in wanted]
+
+
+def finish_run():
+    if any(job.name == "gdv_table" for job in workflow.dag.jobs):
+        remove_stale(Path(OUT), EXPECTED)
 
 
 GENERATE = settings("rewrite.generate.generate", config=cfg.model_dump())

@@ -86,8 +86,8 @@ else:
         shell:
             JOB
 
+    # On a cluster only: one job that runs the local rewriter for every missing reply.
     rule generate:
-        """On a cluster only: one job that runs the local rewriter for every missing reply."""
         input:
             weights=rules.fetch_rewriter.output.weights,
         output:

@@ -87,18 +87,22 @@ def _delimited_lines(path: Path, text: str, required: list[str]) -> Iterator[Lin
         return lambda: enumerate(csv.reader(io.StringIO(text, newline=""), **options), 1)
 
     delimiter = _choose(path, required, {d: reader(d) for d in ",;\t|"})[0]
-    number = 0
+    # Plain TSV quotes nothing. Its quotation marks show by not pairing up, or by swallowing rows.
+    quoted, plain = reader(delimiter, strict=True), reader(delimiter, quoting=csv.QUOTE_NONE)
+    widths: list[int] = []
     try:
-        for number, _ in reader(delimiter, strict=True)():  # noqa: B007
-            pass
+        widths.extend(len(cells) for _, cells in quoted())
     except csv.Error:
-        if delimiter == "\t":  # plain TSV quotes nothing: these marks belong to the texts
-            return reader(delimiter, quoting=csv.QUOTE_NONE)()
+        if delimiter == "\t":
+            return plain()
         raise UserError(
-            f"{path}, row {number + 1}: the quotation marks do not pair up. "
+            f"{path}, row {len(widths) + 1}: the quotation marks do not pair up. "
             'Put the whole text in "...", and double each " inside it.'
         ) from None
-    return reader(delimiter)()
+    full = max(widths)
+    if delimiter == "\t" and sum(len(cells) == full for _, cells in plain()) > widths.count(full):
+        return plain()
+    return quoted()
 
 
 def _workbook_lines(path: Path, required: list[str], sheet: str | None) -> Iterator[Line]:

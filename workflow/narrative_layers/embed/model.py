@@ -44,7 +44,9 @@ def _load(folder: Path, random_seed: int | None) -> Any:
         model = transformers.AutoModel.from_config(config, **options)
     if used := [key for key in missing if not key.startswith(("pooler.", "decoder."))]:
         raise ValueError(f"it has no weights for {used[0]}, which would be random")
-    model = model.get_encoder() if model.config.is_encoder_decoder else model
+    # A checkpoint of T5's encoder alone still loads with a decoder.
+    if model.config.is_encoder_decoder or (hasattr(model, "encoder") and hasattr(model, "decoder")):
+        model = model.get_encoder()
     model.config.use_cache = False
     return model.eval()
 

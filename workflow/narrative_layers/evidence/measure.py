@@ -66,7 +66,7 @@ def _add_resampled(
             continue
         row["gdv"] = distances.gdv(design.of_cell[factor][None])[0]
         if not design.why_confounded():
-            row["gdv_null"], row["p_value"] = permutation_test(
+            row["gdv_null"], row["p_value"], row["p_smallest"] = permutation_test(
                 distances, design, factor, settings.permutations, settings.seed
             )
             if np.isnan(row["p_value"]):

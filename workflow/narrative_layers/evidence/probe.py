@@ -71,8 +71,10 @@ def probe(
     left_out: Floats = np.array(
         [_balanced_accuracy(labels[units != u], correct[units != u]) for u in np.unique(units)]
     )
-    # Groups may agree by luck; the error is at least that of guessing once for each cell.
+    # Folds train on each other, which the jackknife cannot see. Under chance, that up to doubles
+    # the variance of guessing once for each cell.
     cells = len(np.unique(np.column_stack([labels, groups[used]]), axis=0))
-    error = max(jackknife_error(left_out), np.sqrt(chance * (1 - chance) / cells))
+    least = np.sqrt(2 * chance * (1 - chance) / cells)
+    error = max(jackknife_error(left_out), least)
     p_value = float(stdtr(len(left_out) - 1, (chance - accuracy) / error))
-    return Probe(accuracy, chance, margin(left_out, confidence), p_value, int(used.sum()))
+    return Probe(accuracy, chance, margin(left_out, confidence, least), p_value, int(used.sum()))

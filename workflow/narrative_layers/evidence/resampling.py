@@ -70,8 +70,9 @@ class CellDistances:
 
 def permutation_test(
     distances: CellDistances, design: Design, factor: str, permutations: int, seed: int
-) -> tuple[float, float]:
-    """The null mean and one-sided p-value, shuffling whole cells within the other factor."""
+) -> tuple[float, float, float]:
+    """Shuffle whole cells within the other factor, for the null mean, the one-sided p-value, and
+    the p-value that the best of the labelings would have had."""
     labels, strata = design.of_cell[factor], design.of_cell[OTHER[factor]]
     random = np.random.default_rng(seed)
     slots = np.argsort(strata, kind="stable")
@@ -81,8 +82,10 @@ def permutation_test(
     values = distances.gdv(labelings)
     null = values[1:][np.isfinite(values[1:])]  # a shuffle may leave a class of one
     if len(null) == 0:
-        return np.nan, np.nan
-    return float(null.mean()), float(((null <= values[0] + _TIE).sum() + 1) / (len(null) + 1))
+        return np.nan, np.nan, np.nan
+    everything = np.append(null, values[0])
+    p_value, p_smallest = ((everything <= v + _TIE).mean() for v in (values[0], everything.min()))
+    return float(null.mean()), float(p_value), float(p_smallest)
 
 
 def jackknife_groups(units: Ints, seed: int) -> Ints:
@@ -96,10 +99,10 @@ def jackknife_error(left_out_values: Floats) -> float:
     return float(np.sqrt((len(left_out_values) - 1) * left_out_values.var()))
 
 
-def margin(left_out_values: Floats, confidence: float) -> float:
+def margin(left_out_values: Floats, confidence: float, least_error: float = 0) -> float:
     """Half the width of the jackknife's t interval."""
     quantile = stdtrit(len(left_out_values) - 1, (1 + confidence) / 2)
-    return float(quantile * jackknife_error(left_out_values))
+    return float(quantile * max(jackknife_error(left_out_values), least_error))
 
 
 def without_each_narrative(

@@ -10,7 +10,7 @@ COLUMNS = (
     *("encoder", "pooling", "layer", "factor", "gdv_null", "gdv_within", "p_value", "p_adjusted"),
     *("variance_share", "probe_accuracy", "chance", "gdv", "gdv_low", "gdv_high"),
     *("gdv_without_originals", "variance_interaction", "variance_repeats"),
-    *("probe_low", "probe_high", "probe_p", "probe_p_adjusted", "note"),
+    *("probe_low", "probe_high", "probe_p", "probe_p_adjusted", "p_smallest", "note"),
 )
 
 

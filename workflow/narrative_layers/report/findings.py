@@ -15,7 +15,8 @@ RULES = (
     f"GDV is {CLUSTER_GDV} or lower and at least {SHARE_OF_CONTENT:.0%} of the content's GDV at "
     f"that layer. Otherwise it is “decodable” if the probe beats chance with an adjusted p below "
     f"{ALPHA}, “faint” if only the permutation test finds it, and “not detected” if neither does. "
-    "A peak is the layer with the lowest full-space GDV. The encoder is “above” or “below” the "
+    "A peak is the layer with the lowest full-space GDV, constant layers aside. "
+    "The encoder is “above” or “below” the "
     "better word-overlap control if that control's accuracy lies outside the interval of the "
     "encoder's best layer; choosing that layer favours the encoder."
 )
@@ -42,19 +43,26 @@ def verdict(content: list[Row], style: list[Row]) -> str:
         bar = min(CLUSTER_GDV, SHARE_OF_CONTENT * rival)
         if _significant(row, "p_adjusted") and row["gdv"] <= bar:
             return "Style clusters."
+    smallest_p = min((row["p_smallest"] for row in style if row["p_smallest"]), default=None)
+    testable = smallest_p is not None and smallest_p * len(style) < ALPHA
     if any(_significant(row, "probe_p_adjusted") for row in style):
+        if not testable:
+            return "Style is decodable; this design cannot test whether it clusters."
         if min(content_gdv) < min(CLUSTER_GDV, *(row["gdv"] or 0 for row in style)):
             return "Style is decodable, but hidden behind content."
         return "Style is decodable, but was not shown to cluster."
     if any(_significant(row, "p_adjusted") for row in style):
         return "Style is faint: the permutation test finds it, and the probe does not."
-    if all(row["p_value"] is None and row["probe_p"] is None for row in style):
+    if smallest_p is None:
         return "Style cannot be tested in this design."
+    if not testable:
+        return "Style cannot be tested: there are too few narratives or permutations."
     return "Style was not detected."
 
 
 def _peak(subject: str, rows: list[Row]) -> str:
-    if (row := _best(rows, "gdv", -1)) is None:
+    varying = [row for row in rows if row["gdv"] != 0]  # a constant layer scores exactly 0
+    if (row := _best(varying, "gdv", -1)) is None:
         return f"{subject} has no GDV in this design."
     text = f"{subject} peaks at layer {row['layer']}: GDV {row['gdv']:z.3f}"
     if row["gdv_low"] is not None:
@@ -119,8 +127,5 @@ def caveats(quality: list[Row], provenance: Row, tables: list[Row]) -> list[str]
         found.append(f"The styles are imitations by {model}, and may be caricatures.")
     if (narratives := len(select(quality, level="narrative"))) < FEW_NARRATIVES:
         found.append(f"With {narratives} narratives, the intervals are wide and approximate.")
-    layers = max(encoder["layers"] for encoder in provenance["encoders"])
-    if layers / (provenance["config"]["evidence"]["permutations"] + 1) >= ALPHA:
-        found.append(f"Too few permutations to reach an adjusted p below {ALPHA}.")
     notes = dict.fromkeys(note for row in tables for note in row["note"].split("; ") if note)
     return found + [f"{note[0].upper()}{note[1:]}." for note in notes]

@@ -8,6 +8,7 @@ from narrative_layers.overlap import copied_share, words
 
 MAX_COPIED_SHARE = 0.5
 MIN_WORDS = 5
+HEADING_WORDS = 25
 
 # Chatter is known by its talk about the task: a story, too, may open with "Here is" or "Certainly".
 _WORK = r"(?:re-?telling|rewrit\w+|retold|version|rendition|pastiche|adaptation)"
@@ -34,24 +35,28 @@ _AFTERWORD = re.compile(
     | (?:about\ |approx\w*\.?\ |exactly\ )?\d+\ words\W*$
     | (?:in\ )?(?:this|the\ above|the|my)\ {_WORK}\b(?!\ of\ (?!the\ (?:passage|text)))
     | this\ (?:passage|text)\ (?:is|has\ been|captures|maintains|keeps|retains|uses)\b
-    | i\ hope\ (?:this|that|you)\b.{{0,60}}(?:helps|{_TALK}|captures|enjoy|like\ it|looking\ for)
+    | i\ hope\ (?:this|that|you)\b.{{0,60}}
+      (?:helps\W*$|helps[!.]\ let\ me|{_TALK}|captures
+      |(?:enjoy|like)d?\ (?:it|this)\W*$|looking\ for)
     | (?:please\ )?let\ me\ know\ if\b.{{0,80}}
-      (?:{_WORK}|adjust|change|another|anything\ else|further|more|other|different)
+      (?:{_WORK}|adjust|changes|revis|tweak|anything\ else[!.]?$|\bstyle\b)
     | would\ you\ like\ (?:me\ to|another)\b
     | i(?:['\u2019]ve|\ have)?\ (?:kept|tried|aimed|maintained|used|preserved)\b.{{0,120}}
       (?:{_TALK}|\bthe\ original\b)
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_TRAILING_COUNT = re.compile(r"\s*[(\[](?:word count:? *\d+|\d+ words)\.?[)\]]$", re.IGNORECASE)
+_FINAL_BRACKETS = re.compile(r"\s*([(\[][^()\[\]]*[)\]])$")
 _RULER = re.compile(r"[-*_=~ ]*|```\w*")
+_CANNOT = (
+    r"\bi(?: can['\u2019]?t| cannot| can not| won['\u2019]t| will not"
+    r"|(?:['\u2019]m| am) (?:unable|not able) to| must decline)\b"
+)
 _REFUSAL = re.compile(
-    r"\bas an ai\b|\bas a language model\b"
-    r"|\bi(?: can['\u2019]?t| cannot| can not| won['\u2019]t| will not"
-    r"|(?:['\u2019]m| am) (?:unable|not able) to| must decline to)"
-    r" (?:assist|comply|fulfil+|rewrite|retell|imitate|reproduce|generate|do that\b"
-    r"|help (?:you )?with|(?:provide|write|create|produce|complete)\b.{0,60}"
-    r"(?:request|style|content|copyright|passage))",
+    rf"\bas an ai\b|\bas a language model\b|{_CANNOT}"
+    r" (?:assist|comply|fulfil+|rewrite|retell|imitate|mimic|emulate|reproduce|generate"
+    r"|help (?:you )?with|(?:provide|write|create|produce|complete|continue)\b.{0,60}"
+    r"\b(?:request|style|content|copyright\w*|passage|text|rewrite|author))\b",
     re.IGNORECASE,
 )
 
@@ -90,20 +95,32 @@ def clean(raw: str, style: str) -> str:
         if not (_RULER.fullmatch(lines[0]) or _PREAMBLE.fullmatch(lines[0])):
             break
         del lines[0]
-    end = next((i for i in range(1, len(lines)) if _AFTERWORD.match(lines[i].strip())), None)
-    lines = lines[:end]
+    for end in range(1, len(lines)):
+        # After a mere heading or salutation, "Note:" starts the passage itself.
+        head, tail = (len(" ".join(part).split()) for part in (lines[:end], lines[end:]))
+        if _AFTERWORD.match(lines[end].strip()) and head >= min(tail, HEADING_WORDS):
+            del lines[end:]
+            break
     while lines and _RULER.fullmatch(lines[-1]):
         del lines[-1]
-    passage = _TRAILING_COUNT.sub("", "\n".join(lines))
+    passage = "\n".join(lines)
+    if (aside := _FINAL_BRACKETS.search(passage)) and _AFTERWORD.match(aside[1]):
+        passage = passage[: aside.start()]
     if quoted := re.fullmatch(r'["“]([^"“”]*)["”]', passage):
         passage = quoted[1]
     return passage.strip()
 
 
+def _refuses(passage: str, original: str) -> bool:
+    # A narrator may say "I cannot", but then goes on to tell the story.
+    brief = len(words(passage)) < len(words(original)) / 3
+    if brief and re.search(_CANNOT, passage[:80], re.IGNORECASE):
+        return True
+    return bool(_REFUSAL.search(passage[:200]) and not _REFUSAL.search(original))
+
+
 def find_fault(passage: str, finish_reason: str | None, original: str, style: str) -> str | None:
-    if finish_reason in ("refusal", "content_filter") or (
-        _REFUSAL.search(passage[:200]) and not _REFUSAL.search(original)
-    ):
+    if finish_reason in ("refusal", "content_filter") or _refuses(passage, original):
         return "a refusal"
     if finish_reason == "length":
         return "cut off"

@@ -14,6 +14,11 @@ from narrative_layers.rewrite.store import Reply
 from narrative_layers.rewrite.tasks import Request
 
 QUOTA = "insufficient_quota"
+_NOT_CHAT = "The answer was no chat completion. Check rewriter.base_url."
+
+
+class ServerBusyError(UserError):
+    """A rate limit that outlasted the client's retries."""
 
 
 def is_openai(base_url: str | None) -> bool:
@@ -40,6 +45,8 @@ class Chat:
         self.key = os.environ.get(self.variable, "").strip() if self.variable else ""
         if self.variable and not self.key:
             raise UserError(f"{base_url} needs a key. Set {self.variable} in the environment.")
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise UserError(f"{self.variable} holds an invisible or accented character. Reset it.")
         local = rewriter.base_url is None
         self.client = openai.OpenAI(
             base_url=base_url,
@@ -64,13 +71,17 @@ class Chat:
                 model=self.model, messages=request["messages"], seed=request["seed"], **options
             )
         except openai.APIError as error:
-            detail = f"{error} {error.body or ''}"
-            detail = detail.replace(self.key, "[key]") if self.key else detail
-            raise UserError(f"{self._advice(error)}\n  {self.base_url}: {detail[:400]}") from None
-        if not getattr(response, "choices", None):
-            raise UserError(f"{self.base_url} sent no chat completion. Check rewriter.base_url.")
+            limited = isinstance(error, openai.RateLimitError) and QUOTA not in str(error.body)
+            kind = ServerBusyError if limited else UserError
+            raise kind(self._quoting(self._advice(error), error.body or error)) from None
+        except ValueError as error:
+            raise UserError(self._quoting(_NOT_CHAT, error)) from None
+        if not getattr(response, "choices", None) or not response.choices[0].message:
+            raise UserError(self._quoting(_NOT_CHAT, getattr(response, "error", response)))
         choice, usage = response.choices[0], response.usage
-        raw = choice.message.content or choice.message.refusal or ""
+        raw: Any = choice.message.content or choice.message.refusal or ""
+        if isinstance(raw, list):  # some servers send the content in parts
+            raw = "".join(part.get("text", "") for part in raw)
         return Reply(
             request=request,
             raw=raw,
@@ -81,6 +92,10 @@ class Chat:
             completion_tokens=usage.completion_tokens if usage else None,
             received=datetime.now(UTC).isoformat(timespec="seconds"),
         )
+
+    def _quoting(self, advice: str, said: object) -> str:
+        detail = str(said).replace(self.key, "[key]") if self.key else str(said)
+        return f"{advice}\n  {self.base_url}: {detail[:400]}"
 
     def _advice(self, error: openai.APIError) -> str:
         said = f"{error} {error.body}".lower()
