@@ -61,12 +61,15 @@ def test_stories_that_resemble_chatter_are_kept(story):
         (f"{PASSAGE} So wrote Miss Bronte.", "stop", "Charlotte Brontë", "names the author"),
         (f"{PASSAGE} A Dickensian day.", "stop", "Charles Dickens", "names the author"),
         (f"{PASSAGE} Saki smiled.", "stop", "Saki (H. H. Munro)", "names the author"),
+        (f"{PASSAGE} The passage ends here.", "stop", "Dan Brown", "comments on the task"),
+        (f"{PASSAGE} Very short, breathless lines.", "stop", "Dan Brown", "comments on the task"),
+        (f"{PASSAGE} The passage of time slowed.", "stop", "Dan Brown", None),
         (f"{PASSAGE} The brown dog slept.", "stop", "Dan Brown", None),
         (f"{PASSAGE} A Poem lay there.", "stop", "Edgar Allan Poe", None),
     ],
 )
 def test_faults(text, finish, style, fault):
-    assert find_fault(text, finish, ORIGINAL, style) == fault
+    assert find_fault(text, finish, ORIGINAL, style, "Use very short, breathless lines.") == fault
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
+# Say how many requests the study still needs, and make none.
 rule plan:
     log:
         f"{LOGS}/plan.log",
-    """Say how many requests the study still needs, and make none."""
     localrule: True
     run:
         show_plan(log[0])
@@ -60,12 +60,12 @@ else:
         run:
             gather(input, output.corpus, output.origins)
 
+    # Copy the study's replies to resources/recordings, to be shipped.
     rule record:
         input:
             CORPUS,
         log:
             f"{LOGS}/record.log",
-        """Copy the study's replies to resources/recordings, to be shipped."""
         localrule: True
         run:
             record(TASKS.values(), SESSION.store, Path("resources/recordings", cfg.study))

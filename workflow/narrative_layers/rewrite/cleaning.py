@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from narrative_layers.files import tidy
-from narrative_layers.overlap import copied_share, words
+from narrative_layers.overlap import RUN_LENGTH, copied_share, words
 
 MAX_COPIED_SHARE = 0.5
 MIN_WORDS = 5
@@ -48,6 +48,9 @@ _AFTERWORD = re.compile(
 )
 _FINAL_BRACKETS = re.compile(r"\s*([(\[][^()\[\]]*[)\]])$")
 _RULER = re.compile(r"[-*_=~ ]*|```\w*")
+_COMMENTARY = re.compile(
+    r"\b(?:the|this) (?:passage|retelling)\b(?! of| to| through)|\bcliff-?hanger", re.IGNORECASE
+)
 _CANNOT = (
     r"\bi(?: can['\u2019]?t| cannot| can not| won['\u2019]t| will not"
     r"|(?:['\u2019]m| am) (?:unable|not able) to| must decline)\b"
@@ -119,7 +122,16 @@ def _refuses(passage: str, original: str) -> bool:
     return bool(_REFUSAL.search(passage[:200]) and not _REFUSAL.search(original))
 
 
-def find_fault(passage: str, finish_reason: str | None, original: str, style: str) -> str | None:
+def _comments(passage: str, original: str, voice: str) -> bool:
+    """Commentary woven into the story cannot be cut off, and it would give away the style."""
+    if _COMMENTARY.search(passage) and not _COMMENTARY.search(original):
+        return True
+    return len(words(voice)) >= RUN_LENGTH and copied_share(voice, passage) > 0
+
+
+def find_fault(
+    passage: str, finish_reason: str | None, original: str, style: str, voice: str = ""
+) -> str | None:
     if finish_reason in ("refusal", "content_filter") or _refuses(passage, original):
         return "a refusal"
     if finish_reason == "length":
@@ -130,4 +142,6 @@ def find_fault(passage: str, finish_reason: str | None, original: str, style: st
         return "a copy of the original"
     if _names(passage, style) and not _names(original, style):
         return "names the author"
+    if _comments(passage, original, voice):
+        return "comments on the task"
     return None

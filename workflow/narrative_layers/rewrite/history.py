@@ -31,7 +31,7 @@ def look_up(task: Task, store: ReplyStore) -> History:
     while reply := store.get(task.request(len(history.replies))):
         history.replies.append(reply)
         passage = clean(reply.raw, task.style)
-        if fault := find_fault(passage, reply.finish_reason, task.excerpt, task.style):
+        if fault := find_fault(passage, reply.finish_reason, task.excerpt, task.style, task.voice):
             history.faults.append(fault)
         else:
             history.text = passage

@@ -25,6 +25,7 @@ class Task:
     repeat: int
     excerpt: str
     style: str
+    voice: str
     unseeded: Request | None  # None for a narrative's own author
     base_seed: int
 
@@ -39,7 +40,7 @@ class Task:
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest([self.request(0), self.style] if self.unseeded else self.excerpt)
+        return digest([self.request(0), self.style, self.voice] if self.unseeded else self.excerpt)
 
 
 def plan_tasks(config: Config) -> dict[Slot, Task]:
@@ -53,13 +54,12 @@ def plan_tasks(config: Config) -> dict[Slot, Task]:
     for narrative in config.narratives:
         excerpt = _read_excerpt(narrative.file)
         for author in config.authors:
-            unseeded = None
+            unseeded, voice = None, voices.get(tidy(author.style), "")
             if author.name != narrative.author:
-                voice = voices.get(tidy(author.style), "")
                 unseeded = _request(rewriter, prompts, excerpt, author.style, voice)
             for repeat in range(1, config.repeats + 1):
                 slot = (narrative.name, author.name, repeat)
-                tasks[slot] = Task(*slot, excerpt, author.style, unseeded, rewriter.seed)
+                tasks[slot] = Task(*slot, excerpt, author.style, voice, unseeded, rewriter.seed)
     return tasks
 
 
