@@ -53,8 +53,9 @@ def test_batches_equal_plain_transformers_one_text_at_a_time(name, tmp_path):
     padded = [(range(len(TEXTS)), embedder.forward(tokens, POOLINGS))]
     for batches in (padded, list(embedder.embed(tokens, POOLINGS))):
         for pooling in POOLINGS:
-            # GPT-2 and T5 reach the thousands, where float32 itself is coarser than 1e-4.
-            scale = np.abs(expected[pooling]).max(axis=-1, keepdims=True).clip(30) / 30
+            # GPT-2 and T5 reach the thousands, where plain float32 is itself 1e-3 off float64.
+            largest = np.abs(expected[pooling]).max(axis=-1, keepdims=True)
+            scale = 1 if "bert" in name else largest.clip(10) / 10
             assert (np.abs(gathered(batches, pooling) - expected[pooling]) / scale).max() < 1e-4
 
 

@@ -1,12 +1,13 @@
 """Stale results that Snakemake itself would leave in place."""
 
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from narrative_layers.files import read_json
+from narrative_layers.files import atomic, read_json
 
 # Only names that the workflow writes: whatever else the user keeps there stays.
 _OURS = {
@@ -22,8 +23,21 @@ def made_otherwise(study: Path, config: dict[str, Any], inputs: dict[str, str]) 
     """Whether the folder has results that its provenance does not show to be from these inputs."""
     if not (study / "provenance.json").exists():
         return (study / "corpus.jsonl").exists() or (study / "rewrites").exists()
-    record = read_json(study / "provenance.json")
+    try:
+        record = read_json(study / "provenance.json")
+    except ValueError:  # cut short by a kill
+        return True
     return bool(record["config"] != config or record["input_sha256"] != inputs)
+
+
+def stamp(path: Path, now: bool) -> None:
+    """Make sure of the file, dated now or long ago. Its content never changes."""
+    if not path.exists():
+        with atomic(path) as scratch:
+            scratch.write_text(path.name)
+            os.utime(scratch, (1, 1))
+    if now:
+        path.touch()
 
 
 def remove_stale(study: Path, expected: Iterable[str]) -> None:

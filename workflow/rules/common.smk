@@ -20,7 +20,7 @@ from narrative_layers.rewrite.plan import describe_plan, local_minutes
 from narrative_layers.rewrite.recording import record
 from narrative_layers.rewrite.session import Session
 from narrative_layers.rewrite.tasks import plan_tasks
-from narrative_layers.stale import made_otherwise, remove_stale
+from narrative_layers.stale import made_otherwise, remove_stale, stamp
 from snakemake_console import (
     condense_console,
     explaining_once,
@@ -71,6 +71,8 @@ PAPER_FIGURES = [f"{FIGURE}/{name}.{{format}}" for name in [*GRIDS, "fig5_gdv"]]
 EVIDENCE_FIGURES = [f"{FIGURE}/{name}.{{format}}" for name in ("fig6_evidence", "fig7_variance")]
 COMPARISON_FIGURE = f"{OUT}/figures/comparison.{{format}}"
 REWRITES = [f"{OUT}/rewrites/{task}.json" for task in TASKS.values()]
+REWRITTEN = [code_hash("rewrite.session"), REWRITES, [task.fingerprint for task in TASKS.values()]]
+GATHERED = f"{WORK}/gathered/{digest(REWRITTEN)[:24]}.json"
 PAPER_FILES = [
     f"{OUT}/gdv.csv",
     f"{OUT}/provenance.json",
@@ -89,11 +91,10 @@ JOB = (
     'python -P "$NARRATIVE_LAYERS_JOB" {log:q}'
 )
 
-# Without its records in .snakemake, Snakemake would take any existing result as up to date.
-TRACKED = Path(".snakemake/studies", cfg.study)
-REBUILD = not TRACKED.exists() and made_otherwise(Path(OUT), cfg.model_dump(), INPUT_HASHES)
-if REBUILD and workflow.dag_settings:
-    workflow.dag_settings.forceall = True
+# Without its records in .snakemake, Snakemake compares only times. The first rules therefore read
+# this file, which is newer than any results that came from other settings.
+STAMP = f".snakemake/studies/{cfg.study}"
+stamp(Path(STAMP), made_otherwise(Path(OUT), cfg.model_dump(), INPUT_HASHES))
 
 SESSION = Session(cfg, Path(f"{LOGS}/server.log"))
 
@@ -200,6 +201,13 @@ def generated_on_cluster(wildcards):
     return receipts().get(task_of(wildcards).fingerprint, [])
 
 
+def rewrites_to_gather(wildcards):
+    """GATHERED is named by a hash of its content. Once it exists, an input that cannot be made
+    has Snakemake take it as it is, and spares every later run a check of a thousand jobs."""
+    forced = workflow.dag_settings.forceall or workflow.dag_settings.forcerun
+    return REWRITES if forced or not Path(GATHERED).exists() else f"{WORK}/already-gathered"
+
+
 def rewrite(wildcards, output, log):
     with explaining_once():
         SESSION.rewrite(task_of(wildcards), output, log)
@@ -215,9 +223,7 @@ def show_plan(log):
 def start_run():
     condense_console()
     set_on_interrupt(SESSION.stop)
-    jobs = list(workflow.dag.needrun_jobs())
-    if any(job.name == "corpus" for job in jobs) and (REBUILD or not Path(CORPUS).exists()):
-        TRACKED.mkdir(parents=True, exist_ok=True)
+    jobs = workflow.dag.needrun_jobs()
     wanted = {str(task_of(job.wildcards)) for job in jobs if job.name == "rewrite"}
     SESSION.scheduled = [task for task in TASKS.values() if str(task) in wanted]
 

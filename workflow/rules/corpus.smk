@@ -10,6 +10,8 @@ rule plan:
 if cfg.corpus:
 
     rule corpus:
+        input:
+            STAMP,
         output:
             corpus=CORPUS,
             origins=ORIGINS,
@@ -33,6 +35,7 @@ else:
 
     rule rewrite:
         input:
+            STAMP,
             generated_on_cluster,
         output:
             REWRITE,
@@ -45,20 +48,34 @@ else:
         run:
             rewrite(wildcards, output[0], log[0])
 
+    rule gather:
+        input:
+            rewrites_to_gather,
+        output:
+            GATHERED,
+        log:
+            f"{LOGS}/gather.log",
+        localrule: True
+        run:
+            gather(input, Path(output[0]))
+
     rule corpus:
         input:
-            REWRITES,
+            STAMP,
+            gathered=GATHERED,
         output:
             corpus=CORPUS,
             origins=ORIGINS,
         log:
             f"{LOGS}/corpus.log",
         localrule: True
+        conda:
+            ENVIRONMENT
         params:
-            # Snakemake notices a change in the set of inputs, but not in their order.
-            key=digest(REWRITES) + code_hash("corpus.gather"),
-        run:
-            gather(input, output.corpus, output.origins)
+            files=files,
+            settings=settings("corpus.gather.write_rewritten"),
+        shell:
+            JOB
 
     # Copy the study's replies to resources/recordings, to be shipped.
     rule record:

@@ -1,4 +1,6 @@
 rule fetch_encoder:
+    input:
+        STAMP,
     output:
         weights=f"{WORK}/weights/encoders/{{encoder}}.json",
     log:
