@@ -18,7 +18,7 @@ from narrative_layers.report.findings import RULES, caveats, find
 from narrative_layers.report.methods import describe_methods
 
 ASSETS = Path(__file__).with_suffix("")
-FIGURE_PIXELS = 1500
+FIGURE_PIXELS = 1100
 MAX_CELL_ROWS = 2000
 
 
@@ -26,7 +26,7 @@ def _inline_image(path: Path) -> dict[str, Any]:
     with Image.open(path) as original:
         image = original.convert("RGB").reduce(max(1, round(original.width / FIGURE_PIXELS)))
     buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=70, subsampling=0)
+    image.save(buffer, "JPEG", quality=80, subsampling=0)
     source = f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
     return {"source": source, "width": image.width, "height": image.height}
 

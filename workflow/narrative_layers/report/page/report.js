@@ -115,7 +115,7 @@ function drawSelection() {
   const each = all.length / count;
   const nearest = isConstant() ? [] : [...all.subarray(selected * each, (selected + 1) * each)];
   $("selection").replaceChildren(
-    cards("chosen", [card(titleOf(selected), data.texts[selected]), ...(original ? [card("Its original", original)] : [])]),
+    cards("chosen", [card(titleOf(selected), data.texts[selected]), ...(original && original !== data.texts[selected] ? [card("Its original", original)] : [])]),
     element("h3", nearest.length ? `Nearest in the full space at layer ${$("layer").value}` : "A constant layer has no nearest neighbours"),
     cards("neighbours", nearest.map((i) => card(titleOf(i), data.texts[i]))),
   );
