@@ -49,7 +49,7 @@ def _onnx_session(plain: FirstTokens, example: list[int], path: Path) -> Any:
 
 def compare(texts: list[Text], scratch: Path, name: str) -> None:
     folder = download(MODEL, "encoders")
-    single, half = Embedder(folder), Embedder(folder, precision="bfloat16")
+    single, half = (Embedder(folder, precision=p, cls_only=True) for p in ("float32", "bfloat16"))
     tokens, _ = single.tokenize([text.text for text in texts])
     plain = FirstTokens(folder).eval().requires_grad_(False)
     session = _onnx_session(plain, tokens[0], scratch / "model.onnx")

@@ -57,6 +57,9 @@ def test_batches_equal_plain_transformers_one_text_at_a_time(name, tmp_path):
             largest = np.abs(expected[pooling]).max(axis=-1, keepdims=True)
             scale = 1 if "bert" in name else largest.clip(10) / 10
             assert (np.abs(gathered(batches, pooling) - expected[pooling]) / scale).max() < 1e-4
+    if not described.causal:
+        shortcut = Embedder(folder, best_device(), cls_only=True).embed(tokens, ["cls"])
+        assert gathered(shortcut, "cls") == pytest.approx(gathered(batches, "cls"), abs=1e-4)
 
 
 def test_a_checkpoint_of_an_encoder_alone(tmp_path):

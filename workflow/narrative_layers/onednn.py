@@ -14,6 +14,7 @@ class PackedLinear(nn.Module):
         super().__init__()
         self.packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), 128)
         self.bias = None if bias is None else bias.detach()
+        self.first_token_only = False
 
     @cached_property
     def weight(self) -> torch.Tensor:
@@ -22,6 +23,11 @@ class PackedLinear(nn.Module):
         return plain
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
+        if self.first_token_only and x.ndim == 3:
+            return self._apply_to(x[:, :1].contiguous()).expand(-1, x.shape[1], -1)
+        return self._apply_to(x)
+
+    def _apply_to(self, x: torch.Tensor) -> torch.Tensor:
         product: torch.Tensor = torch.ops.mkldnn._linear_pointwise(
             x.to(self.packed.dtype), self.packed, self.bias, "none", [], ""
         )

@@ -11,8 +11,9 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
+from narrative_layers.embed.first_token import skip_unused_tokens
 from narrative_layers.errors import UserError
-from narrative_layers.onednn import pack_linear_layers
+from narrative_layers.onednn import is_faster, pack_linear_layers
 
 Tokens = list[int]
 Pooled = dict[str, NDArray[np.float32]]  # by pooling: layers x texts x dimensions
@@ -22,6 +23,8 @@ CPU_BATCH_TOKENS = 768
 MAX_CPU_WORKERS = 8  # more would queue for the interpreter
 GPU_BATCH_TOKENS = 16_384
 UNSTATED_MAX_LENGTH = 512
+EAGER_ATTENTION_TOKENS = 1024  # its memory grows with the square
+SAMPLE = "It was the best of times, it was the worst of times."
 
 
 def best_device() -> str:
@@ -69,6 +72,7 @@ class Embedder:
         precision: str = "float32",
         max_length: int | None = None,
         random_seed: int | None = None,
+        cls_only: bool = False,
     ) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
@@ -87,7 +91,17 @@ class Embedder:
         self.device, self.dtype = device, getattr(torch, precision)
         self.model.to(device)
         if device == "cpu":
-            pack_linear_layers(self.model, self.dtype)
+            self._tune_for_cpu(cls_only)
+
+    def _tune_for_cpu(self, cls_only: bool) -> None:
+        if not is_faster(self.dtype):
+            return
+        pack_linear_layers(self.model, self.dtype)
+        if self.dtype == torch.bfloat16 and self.max_length <= EAGER_ATTENTION_TOKENS:
+            self.model.set_attn_implementation("eager")  # reaches oneDNN, as the fused one does not
+        if cls_only:
+            sample, _ = self.tokenize([SAMPLE])
+            skip_unused_tokens(self.model, lambda: self.forward(sample, ["cls"])["cls"])
 
     def tokenize(self, texts: Sequence[str]) -> tuple[list[Tokens], list[bool]]:
         """Each text's tokens, and whether it was truncated."""

@@ -90,7 +90,7 @@ def embed(
         model = Path(read_json(weights)["folder"])
         if not model.is_dir():  # the hub cache was cleared since
             model = download(encoder["source"], "encoders")
-        embedder = Embedder(model, device, precision, max_length, random_seed)
+        embedder = Embedder(model, device, precision, max_length, random_seed, poolings == ["cls"])
         _fill(caches, new, embedder, encoder["layers"])
 
     ids = [text.id for text in texts]
