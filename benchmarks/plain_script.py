@@ -25,7 +25,7 @@ def embed(texts: Sequence[str]) -> np.ndarray:
             inputs = tokenizer(text, return_tensors="pt", truncation=True)
             states = model(**inputs, output_hidden_states=True).hidden_states
             rows.append([state[0, 0].clone().numpy() for state in states])
-    return np.array(rows).transpose(1, 0, 2)
+    return np.array(rows, dtype=np.float64).transpose(1, 0, 2)
 
 
 def gdv(points: np.ndarray, labels: np.ndarray) -> float:

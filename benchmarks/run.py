@@ -68,7 +68,7 @@ def analysis(scratch: Path, config: list[str]) -> None:
     texts, (_, x) = corpus_of(scratch, config), read_layer(scratch / "paper" / layer)
     ours, layout = timed(lambda: mds(x))
     with warnings.catch_warnings(action="ignore"):
-        theirs, points = timed(lambda: MDS(2, random_state=0).fit_transform(x))
+        theirs, points = timed(lambda: MDS(2, random_state=0).fit_transform(x.astype(float)))
     stress = np.linalg.norm(pdist(points) - pdist(x)) / np.linalg.norm(pdist(x))
     speed_up("MDS", ours, "scikit-learn", theirs, f"stress {layout.stress:.4f} and {stress:.4f}")
 
