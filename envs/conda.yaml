@@ -1,7 +1,6 @@
 # For `--sdm conda`. The Snakefile sets NARRATIVE_LAYERS_ENVS to this folder.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
