@@ -20,7 +20,7 @@ EXCERPT_CHANGES = {
     "narratives.credit": ("Model-written", RECORD_ONLY),
     "narratives.stand_in": (True, RECORD_ONLY),
     "authors.name": ("sailor", "rewrite"),
-    "authors.style": ("a child", "rewrite"),
+    "authors.style": ("a judge", "rewrite"),
     "authors.label": ("Pirate", "figure_grid"),
     "repeats": (3, "rewrite"),
     "style_factor": ("voice", "figure_trends"),

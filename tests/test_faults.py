@@ -262,4 +262,5 @@ def test_the_local_server_starts_by_itself_and_never_outlives_the_run(paid, fini
         paid.run("--unlock")
     assert "min on two CPU cores" in output
     assert len(paid.corpus()) == 8, output
+    assert len({row["text"] for row in paid.corpus()}) > 4  # this model's own config is greedy
     assert all(re.search("@[0-9a-f]{40}$", r["served_model"]) for r in paid.replies().values())

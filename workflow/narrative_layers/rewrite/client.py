@@ -47,7 +47,7 @@ class Chat:
             raise UserError(f"{base_url} needs a key. Set {self.variable} in the environment.")
         if not (self.key.isascii() and self.key.isprintable()):
             raise UserError(f"{self.variable} holds an invisible or accented character. Reset it.")
-        local = rewriter.base_url is None
+        self.local = local = rewriter.base_url is None
         self.client = openai.OpenAI(
             base_url=base_url,
             api_key=self.key or "none",
@@ -66,6 +66,10 @@ class Chat:
         # OpenAI's newer models take only the first name, and Ollama only the second.
         limit = "max_completion_tokens" if is_openai(self.base_url) else "max_tokens"
         options[limit] = request["max_tokens"]
+        if self.local:
+            options["extra_body"] = {"generation_config": '{"do_sample": true}'}
+            if options.get("temperature") == 0:  # which the batching server would ignore
+                options |= {"temperature": 1, "top_p": 1e-9}
         try:
             response = self.client.chat.completions.create(
                 model=self.model, messages=request["messages"], seed=request["seed"], **options

@@ -1,4 +1,4 @@
-"""`transformers serve`, made several times faster on a CPU, and ending when its input closes.
+"""`transformers serve`, sampling with any model, faster on a CPU, and ending with its input.
 
 The server runs its model in a spawned process that imports this module again, which is why
 the adjustments are installed on import.
@@ -60,6 +60,13 @@ _init_continuous_batching = ContinuousMixin.init_continuous_batching
 
 
 def _tune_then_init(model: Any, **kwargs: Any) -> Any:
+    # The server samples, and heeds a request's temperature and top_p, only where the model's own
+    # config does. Without sampling, every repeat would be the same text.
+    sampling = model.generation_config
+    sampling.do_sample = True
+    for name in ("temperature", "top_p"):
+        if getattr(sampling, name) in (None, 1):
+            setattr(sampling, name, 1 - 1e-6)
     if model.device.type == "cpu":
         pack_linear_layers(model, model.dtype)
         ContinuousBatchingTopPLogitsWarper.__call__ = keep_nucleus  # type: ignore[method-assign, assignment]
