@@ -112,7 +112,8 @@ def changed(bases, folder, keys):
             place = place.setdefault(part, {})
             place = place[0] if isinstance(place, list) else place
         place[last] = CHANGES[key][0]
-    if "rewriter.model" in keys:  # the shared server answers to one name only
+    # The shared server answers to one name only, and is greedy: it would repeat an unusable reply.
+    if {"rewriter.model", "rewriter.system_prompt", "rewriter.voices"} & set(keys):
         study.config["rewriter"]["base_url"] = None
     return study
 
