@@ -20,7 +20,8 @@ from narrative_layers.palette import colour_and_shape
 MAX_NAMED_CLASSES = 20
 NAMED_AMONG_MANY = 10
 VECTOR_POINTS = 3000  # above this, a PDF holds the points as an image
-PASSES = 4  # classes are drawn in turns, so that none hides the others
+TURN_POINTS = 25  # classes are drawn in turns of this many, so that none hides the others
+ROOMY_POINTS = 1000  # a panel with more coloured points gets smaller ones
 # In inches, as is the whole canvas.
 MARGIN, GAP, CAPTION, HEADER, LEGEND_ROW = 0.08, 0.08, 0.26, 0.5, 0.17
 
@@ -34,6 +35,7 @@ def _groups(
     order = list(dict.fromkeys(classes))
     named = order if len(order) <= MAX_NAMED_CLASSES else order[:NAMED_AMONG_MANY]
     member = np.array(classes)
+    size *= min(1, (ROOMY_POINTS / np.isin(member, named).sum()) ** 0.3)
     base = {"linestyle": "none", "markeredgewidth": 0}
     groups = []
     for index, name in enumerate(named):
@@ -56,9 +58,10 @@ def _draw_points(
     to_panel = Affine2D().translate(*-(low + high) / 2).scale(side / span)
     placed = to_panel.translate(*corner + side * np.array([0.5, 0.53])).transform(points)
     for groups in layers:
-        for turn in range(PASSES):
+        turns = min(20, max((len(rows) // TURN_POINTS for _, rows, _ in groups), default=0)) or 1
+        for turn in range(turns):
             for _, rows, style in groups:
-                if len(part := placed[rows[turn::PASSES]]):
+                if len(part := placed[rows[turn::turns]]):
                     line = Line2D(*part.T, zorder=1, clip_on=False, snap=False, **style)
                     canvas.add_artist(line)
     power = 10 ** math.floor(math.log10(span / 4))
@@ -130,8 +133,9 @@ def draw_grid(
         title += " (approximate, from landmarks)"
     canvas.text(MARGIN, height - 0.22, title, size=10, weight="bold")
     canvas.text(MARGIN, height - 0.4, subtitle, color="#444444")
+    enlarged = 6 / named[0][2]["markersize"]
     handles = [
-        Line2D([], [], **style | {"markersize": style["markersize"] * 6 / point_size})
+        Line2D([], [], **style | {"markersize": style["markersize"] * enlarged})
         for _, _, style in entries
     ]
     centre = ((x + side + PAGE_WIDTH) / 2, y + side / 2) if beside else (PAGE_WIDTH / 2, below / 2)

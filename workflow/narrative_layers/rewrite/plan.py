@@ -8,7 +8,7 @@ from narrative_layers.rewrite.tasks import Task
 
 CHARACTERS_PER_TOKEN = 4
 REPLY_TO_EXCERPT = 1.3
-LOCAL_SECONDS_PER_TOKEN = 0.02  # SmolLM3-3B on two cores; see docs/performance.md
+LOCAL_SECONDS_PER_TOKEN = 0.02  # SmolLM3-3B on two cores
 
 
 def _tokens_and_cost(sent: int, received: int, rewriter: Rewriter) -> str:
