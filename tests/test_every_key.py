@@ -95,6 +95,7 @@ def bases(finished, tmp_path_factory, encoder):
     (excerpts.folder / "other-prompt.txt").write_text(PROMPT.replace("Describe", "Narrate"))
     (excerpts.folder / "voices.yaml").write_text("a poet: Use rhyme.")
     shutil.copytree(encoder, excerpts.folder / "other-encoder")
+    shutil.copytree(excerpts.folder / "store/replies", excerpts.folder / "other-store/replies")
     excerpts.run()
     table = Study.of_table(tmp_path_factory.mktemp("table"), encoder, [])
     write_tables(table.folder)
