@@ -1,4 +1,4 @@
-"""Against a real SLURM; `.ci/start-slurm` sets one up on loopback."""
+"""Against a real SLURM; `.ci/with-slurm` sets one up on loopback."""
 
 import re
 import shutil
@@ -14,7 +14,7 @@ def slurm_is_up():
     return shutil.which("scontrol") and "is UP" in subprocess.getoutput(" ".join(command))
 
 
-pytestmark = pytest.mark.skipif(not slurm_is_up(), reason="no running SLURM: see .ci/start-slurm")
+pytestmark = pytest.mark.skipif(not slurm_is_up(), reason="no running SLURM: see .ci/with-slurm")
 PROFILE = ["--profile", "profiles/slurm", "--slurm-status-command", "squeue", "--retries", "0"]
 QUICK = ["--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"]
 
