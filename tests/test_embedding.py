@@ -4,11 +4,13 @@ import h5py
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModel, AutoTokenizer, T5EncoderModel
+from transformers import AutoConfig, AutoModel, AutoTokenizer, T5EncoderModel
 
+from narrative_layers.embed.batching import large_batches_in_turn
 from narrative_layers.embed.cache import VectorCache
+from narrative_layers.embed.device import best_device
 from narrative_layers.embed.encoders import resolve_encoders, slug
-from narrative_layers.embed.model import Embedder, best_device
+from narrative_layers.embed.model import Embedder
 from narrative_layers.errors import UserError
 from narrative_layers.formats.layers import read_layer, write_layer
 from narrative_layers.geometry.gdv import gdv
@@ -49,6 +51,7 @@ def test_batches_equal_plain_transformers_one_text_at_a_time(name, tmp_path):
     folder = download(described.source, "encoders")
     embedder, expected = Embedder(folder, best_device()), one_at_a_time(folder, TEXTS)
     assert (described.layers, described.causal, embedder.max_length) == ARCHITECTURES[name]
+    assert embedder.may_pad
     tokens, _ = embedder.tokenize(TEXTS)
     padded = [(range(len(TEXTS)), embedder.forward(tokens, POOLINGS))]
     for batches in (padded, list(embedder.embed(tokens, POOLINGS))):
@@ -77,20 +80,59 @@ def test_long_texts_are_truncated_keeping_the_end_token(encoder):
     assert tokens[0] == tokens[1]
 
 
-def test_batches_shrink_when_memory_runs_out(encoder, monkeypatch):
+def test_batches_shrink_when_memory_runs_out(encoder):
     embedder = Embedder(encoder)
     tokens, _ = embedder.tokenize(TEXTS)
-    forward, expected = embedder.forward, embedder.forward(tokens, ["mean"])["mean"]
+    lengths, expected = list(map(len, tokens)), embedder.forward(tokens, ["mean"])["mean"]
 
-    def small_memory(batch, poolings):
-        if len(batch) > 2:
-            raise torch.OutOfMemoryError
-        return forward(batch, poolings)
+    def with_room_for(texts):
+        def forward(batch):
+            if len(batch) > texts:
+                raise torch.OutOfMemoryError
+            return embedder.forward([tokens[i] for i in batch], ["mean"])
 
-    monkeypatch.setattr(embedder, "forward", small_memory)
-    order = sorted(range(len(tokens)), key=lambda i: -len(tokens[i]))
-    batches = embedder.padded_in_turn(order, tokens, ["mean"])
-    assert gathered(batches, "mean") == pytest.approx(expected, abs=1e-4)
+        return list(large_batches_in_turn(forward, lengths, may_pad=True))
+
+    assert gathered(with_room_for(2), "mean") == pytest.approx(expected, abs=1e-4)
+    with pytest.raises(UserError, match=f"One text of {max(lengths)} tokens does not fit"):
+        with_room_for(0)
+
+
+SMALL = {"hidden_size": 64, "num_hidden_layers": 2, "intermediate_size": 64, "pad_token_id": 0}
+SMALL |= {"num_attention_heads": 4, "vocab_size": 30522, "initializer_range": 0.1}
+# model type: settings, whether it ignores padding
+UNTRAINED = {
+    "albert": ({}, True),
+    "deberta-v2": ({}, True),
+    "gpt2": ({}, True),
+    "llama": ({"num_key_value_heads": 2}, True),
+    "modernbert": ({"local_attention": 4}, True),
+    "mpnet": ({}, True),
+    "convbert": ({"embedding_size": 64}, False),
+    "fnet": ({}, False),
+    "mobilebert": ({"embedding_size": 32, "intra_bottleneck_size": 32}, False),
+}
+
+
+@pytest.mark.parametrize("kind", UNTRAINED)
+def test_a_vector_does_not_depend_on_the_rest_of_its_batch(kind, encoder, tmp_path):
+    settings, ignores_padding = UNTRAINED[kind]
+    torch.manual_seed(0)
+    model = AutoModel.from_config(AutoConfig.for_model(kind, **SMALL, **settings))
+    model.get_input_embeddings().weight.data[0].normal_(std=0.1)  # as in trained models: not zero
+    model.save_pretrained(tmp_path)
+    tokenizer = AutoTokenizer.from_pretrained(encoder, model_input_names=["input_ids"])
+    tokenizer.save_pretrained(tmp_path)
+    texts = [" ".join(TEXTS[0].split()[:count]) for count in (2, 3, 9, 14, 15)]
+    expected = one_at_a_time(tmp_path, texts)
+    for precision, tolerance in (("float32", 1e-5), ("bfloat16", 0.03)):
+        embedder = Embedder(tmp_path, best_device(), precision)
+        assert embedder.may_pad == ignores_padding
+        batches = list(embedder.embed(embedder.tokenize(texts)[0], POOLINGS))
+        assert (len(batches) < len(texts)) == ignores_padding
+        for pooling in POOLINGS:
+            error = np.linalg.norm(gathered(batches, pooling) - expected[pooling], axis=-1)
+            assert (error < tolerance * np.linalg.norm(expected[pooling], axis=-1)).all()
 
 
 def test_bfloat16_is_close_and_random_weights_are_seeded(encoder):

@@ -1,8 +1,6 @@
 """One forward pass for every architecture, pooled at every layer."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +9,8 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
+from narrative_layers.embed.attention import use_onednn_attention
+from narrative_layers.embed.batching import large_batches_in_turn, small_batches_in_parallel
 from narrative_layers.embed.first_token import skip_unused_tokens
 from narrative_layers.errors import UserError
 from narrative_layers.onednn import is_faster, pack_linear_layers
@@ -19,18 +19,9 @@ Tokens = list[int]
 Pooled = dict[str, NDArray[np.float32]]  # by pooling: layers x texts x dimensions
 Batch = tuple[list[int], Pooled]  # positions among the texts given, and their vectors
 
-CPU_BATCH_TOKENS = 768
-MAX_CPU_WORKERS = 8  # more would queue for the interpreter
-GPU_BATCH_TOKENS = 16_384
 UNSTATED_MAX_LENGTH = 512
-EAGER_ATTENTION_TOKENS = 1024  # its memory grows with the square
+ROUNDING = 1e-5
 SAMPLE = "It was the best of times, it was the worst of times."
-
-
-def best_device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
 def _load(folder: Path, random_seed: int | None) -> Any:
@@ -88,17 +79,26 @@ class Embedder:
             raise UserError(f"encoders: the model in {folder} cannot be loaded: {cause}") from None
         longest = _longest_input(self.tokenizer, self.model)
         self.max_length = min(longest, max_length or longest)
-        self.device, self.dtype = device, getattr(torch, precision)
+        self.device, self.dtype = device, torch.float32
         self.model.to(device)
+        self.may_pad = self._ignores_padding()
+        self.dtype = getattr(torch, precision)
         if device == "cpu":
             self._tune_for_cpu(cls_only)
+
+    def _ignores_padding(self) -> bool:
+        """Convolutions and Fourier transforms (ConvBERT, MobileBERT, FNet) reach past the mask."""
+        [short, long], _ = self.tokenize([SAMPLE[:10], SAMPLE])
+        alone, padded = (self.forward(b, ["mean"])["mean"][:, 0] for b in ([short], [short, long]))
+        change, size = (np.linalg.norm(x, axis=-1) for x in (padded - alone, alone))
+        return len(short) < len(long) and bool((change <= ROUNDING * size).all())
 
     def _tune_for_cpu(self, cls_only: bool) -> None:
         if not is_faster(self.dtype):
             return
         pack_linear_layers(self.model, self.dtype)
-        if self.dtype == torch.bfloat16 and self.max_length <= EAGER_ATTENTION_TOKENS:
-            self.model.set_attn_implementation("eager")  # reaches oneDNN, as the fused one does not
+        if self.dtype == torch.bfloat16:
+            use_onednn_attention(self.model)
         if cls_only:
             sample, _ = self.tokenize([SAMPLE])
             skip_unused_tokens(self.model, lambda: self.forward(sample, ["cls"])["cls"])
@@ -114,49 +114,12 @@ class Embedder:
 
     def embed(self, tokens: Sequence[Tokens], poolings: Sequence[str]) -> Iterator[Batch]:
         """Batches, longest first."""
-        order = sorted(range(len(tokens)), key=lambda i: -len(tokens[i]))
-        run = self._unpadded_in_parallel if self.device == "cpu" else self.padded_in_turn
-        return run(order, tokens, poolings)
-
-    def _unpadded_in_parallel(
-        self, order: list[int], tokens: Sequence[Tokens], poolings: Sequence[str]
-    ) -> Iterator[Batch]:
-        """A CPU gains nothing from large batches. Giving each core its own spares the cores from
-        waiting for each other after every operation, which is ruinous on a busy machine."""
-        batches = []
-        for length, group in groupby(order, lambda i: len(tokens[i])):
-            same, size = list(group), max(1, CPU_BATCH_TOKENS // length)
-            batches += [same[start : start + size] for start in range(0, len(same), size)]
-        cores = torch.get_num_threads()
-        workers = min(cores, MAX_CPU_WORKERS)
-        pool = ThreadPoolExecutor(workers, "embed", torch.set_num_threads, (cores // workers,))
-        try:
-            yield from pool.map(
-                lambda b: (b, self.forward([tokens[i] for i in b], poolings)), batches
-            )
-        finally:
-            pool.shutdown(cancel_futures=True)
-            torch.set_num_threads(cores)
-
-    def padded_in_turn(
-        self, order: list[int], tokens: Sequence[Tokens], poolings: Sequence[str]
-    ) -> Iterator[Batch]:
-        """Large batches for a GPU, halved whenever they do not fit."""
-        start, budget = 0, GPU_BATCH_TOKENS
-        while start < len(order):
-            length = len(tokens[order[start]])
-            batch = order[start : start + max(1, budget // length)]
-            try:
-                pooled = self.forward([tokens[i] for i in batch], poolings)
-            except torch.OutOfMemoryError:
-                if len(batch) == 1:
-                    raise UserError(
-                        f"One text of {length} tokens does not fit the GPU. Lower max_length."
-                    ) from None
-                budget = len(batch) // 2 * length
-                continue
-            yield batch, pooled
-            start += len(batch)
+        schedule = small_batches_in_parallel if self.device == "cpu" else large_batches_in_turn
+        return schedule(
+            lambda batch: self.forward([tokens[i] for i in batch], poolings),
+            [len(ids) for ids in tokens],
+            self.may_pad,
+        )
 
     @torch.inference_mode()
     def forward(self, batch: Sequence[Tokens], poolings: Sequence[str]) -> Pooled:

@@ -1,28 +1,31 @@
 """The embedding job: forward passes for the new texts, then one HDF5 file a layer and pooling."""
 
 import sys
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
-import transformers
 from tqdm import tqdm
 
 from narrative_layers.code_hash import code_hash
 from narrative_layers.embed.cache import VectorCache
-from narrative_layers.embed.model import Embedder, Pooled, best_device
+from narrative_layers.embed.device import best_device
 from narrative_layers.errors import UserError
 from narrative_layers.files import digest, file_digest, read_json, write_json
 from narrative_layers.formats.corpus import read_corpus
 from narrative_layers.formats.layers import write_layer
 from narrative_layers.hub import download
 
+if TYPE_CHECKING:
+    from narrative_layers.embed.model import Embedder, Pooled
+
 SHARD_TEXTS = 500
 
 
 def _fill(
-    caches: dict[str, VectorCache], texts: dict[str, str], embedder: Embedder, layers: int
+    caches: dict[str, VectorCache], texts: dict[str, str], embedder: "Embedder", layers: int
 ) -> None:
     keys = list(texts)
     tokens, truncated = embedder.tokenize(list(texts.values()))
@@ -74,7 +77,7 @@ def embed(
         "random_seed": random_seed,
         "device": device,
         "torch": str(torch.__version__),
-        "transformers": transformers.__version__,
+        "transformers": version("transformers"),
         "code": code_hash("embed.model"),
     }
     folder = Path(store).expanduser() / "embeddings" / digest(determinants)[:24]
@@ -87,6 +90,9 @@ def embed(
         if any(key not in cache.places for cache in caches.values())
     }
     if new:
+        # transformers takes longer to import than a job without new texts takes to run.
+        from narrative_layers.embed.model import Embedder
+
         model = Path(read_json(weights)["folder"])
         if not model.is_dir():  # the hub cache was cleared since
             model = download(encoder["source"], "encoders")
