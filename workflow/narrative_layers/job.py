@@ -1,5 +1,6 @@
 """Run one library function as a job: job.py LOG, with lines of JSON settings and files on stdin."""
 
+import gc
 import importlib
 import importlib.util
 import json
@@ -34,6 +35,7 @@ def _as_paths(value: Any) -> Any:
 
 
 def main() -> int:
+    gc.set_threshold(100_000)  # collecting takes a fifth of torch's import time
     _cap_threads()
     _import_this_package()
     from narrative_layers.errors import UserError

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from narrative_layers import sizing
+from narrative_layers.allocator import tune_allocator_of_child_processes
 from narrative_layers.code_hash import code_hash
 from narrative_layers.config import validate
 from narrative_layers.corpus.gather import gather
@@ -85,6 +86,7 @@ os.environ.update(
     NARRATIVE_LAYERS_JOB=str(PACKAGE / "job.py"),
     NARRATIVE_LAYERS_ENVS=str(PROJECT / "envs"),
 )
+tune_allocator_of_child_processes()
 ENVIRONMENT = str(PROJECT / "envs/conda.yaml")
 JOB = (
     r"printf '%s\n' {params.settings:q} {params.files:q} | "
