@@ -222,8 +222,16 @@ def show_plan(log):
     Path(log).write_text(f"{plan}\n", encoding="utf-8")
 
 
+def drop_idle_rate_limit():
+    """The default profile's limit is never reached, yet its timer holds up the exit by a second."""
+    limiter = workflow.scheduler.job_rate_limiter
+    if limiter and limiter.max_jobs / limiter.timespan >= 100_000:
+        workflow.scheduler.job_rate_limiter = None
+
+
 def start_run():
     condense_console()
+    drop_idle_rate_limit()
     set_on_interrupt(SESSION.stop)
     jobs = workflow.dag.needrun_jobs()
     wanted = {str(task_of(job.wildcards)) for job in jobs if job.name == "rewrite"}

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_limits
 
 from narrative_layers.geometry.arrays import Floats, centre, distances, pair_distances, row_blocks
 from narrative_layers.geometry.pca import pca
@@ -86,6 +87,13 @@ def mds(points: ArrayLike, max_iter: int = 300, landmarks: int = 3000, seed: int
     x = centre(points)
     if not x.any():
         return Layout(np.zeros((len(x), 2)), 0.0, 0, True, len(x))
+    # NumPy and SciPy each bring a pool of BLAS threads, and called in turn the two spin against
+    # each other: two threads took four times as long as one.
+    with threadpool_limits(1, "blas"):
+        return _lay_out(x, max_iter, landmarks, seed)
+
+
+def _lay_out(x: Floats, max_iter: int, landmarks: int, seed: int) -> Layout:
     start, _ = pca(x)  # classical MDS of Euclidean distances is PCA
     if len(x) <= landmarks:
         return Layout(*_fit(x, start, max_iter), len(x))
