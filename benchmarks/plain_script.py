@@ -45,16 +45,20 @@ def main(corpus: Path, folder: Path) -> None:
         "mds": [MDS(2, random_state=0).fit_transform(layer) for layer in layers],
     }
     trends, trend_axes = plt.subplots()
+    scores: dict[str, list[list[float]]] = {space: [] for space in spaces}
     for factor in ("narrative", "author"):
         labels = np.unique([row[factor] for row in rows], return_inverse=True)[1]
         for space, projections in spaces.items():
-            trend_axes.plot([gdv(points, labels) for points in projections])
+            scores[space].append([gdv(points, labels) for points in projections])
+            trend_axes.plot(scores[space][-1])
             if space != "full":
                 figure, grid = plt.subplots(4, 4, figsize=(7.2, 8))
                 for axes, points in zip(grid.flat, projections, strict=False):
                     axes.scatter(*points.T, c=labels, s=4, cmap="tab10")
                 figure.savefig(folder / f"{space}_{factor}.png", dpi=300)
     trends.savefig(folder / "gdv.png", dpi=300)
+    for space, values in scores.items():
+        np.savetxt(folder / f"{space}.csv", np.transpose(values))
 
 
 if __name__ == "__main__":

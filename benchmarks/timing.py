@@ -1,22 +1,28 @@
-"""Timing calls and commands, and printing their ratios."""
+"""Timing calls and commands, and printing their ratios as a Markdown table."""
 
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from typing import TypeVar
 
-from narrative_layers.project import PROJECT
-
 T = TypeVar("T")
-SNAKEMAKE = str(Path(sys.executable).with_name("snakemake"))
+HEADER = "| work | time | beside | time | ratio | remark |\n" + "| --- " * 6 + "|"
+ROUNDS = 3
 
 
 def timed(work: Callable[[], T]) -> tuple[float, T]:
     started = time.perf_counter()
     result = work()
     return time.perf_counter() - started, result
+
+
+def in_turns(*works: Callable[[], T]) -> list[tuple[float, T]]:
+    """Each work's median time and its result. Taking turns spreads a busy spell over them all."""
+    rounds = [[timed(work) for work in works] for _ in range(ROUNDS)]
+    return [(median(t for t, _ in runs), runs[0][1]) for runs in zip(*rounds, strict=True)]
 
 
 def command(folder: Path, *arguments: str | Path) -> float:
@@ -27,18 +33,18 @@ def command(folder: Path, *arguments: str | Path) -> float:
     return seconds
 
 
-def workflow(folder: Path, target: str, *config: str) -> float:
-    options = ["--cores", "8", "--snakefile", str(PROJECT / "Snakefile")]
-    return command(folder, SNAKEMAKE, target, *options, "--config", "study=timed", *config)
-
-
 def speed_up(work: str, ours: float, peer: str, theirs: float, remark: str = "") -> None:
-    _row(work, ours, peer, theirs, f"{theirs / ours:.2f}x as fast", remark)
+    _row(work, ours, peer, theirs, f"{_figure(theirs / ours)}x as fast", remark)
 
 
 def share(work: str, ours: float, peer: str, theirs: float, remark: str = "") -> None:
-    _row(work, ours, peer, theirs, f"{ours / theirs:.2f} of the time", remark)
+    _row(work, ours, peer, theirs, f"{_figure(ours / theirs)}x the time", remark)
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
 
 
 def _row(work: str, ours: float, peer: str, theirs: float, ratio: str, remark: str) -> None:
-    print(f"| {work} | {ours:.3g} s | {peer} | {theirs:.3g} s | {ratio} | {remark} |", flush=True)
+    cells = (work, f"{_figure(ours)} s", peer, f"{_figure(theirs)} s", ratio, remark)
+    print(f"| {' | '.join(cells)} |", flush=True)

@@ -1,0 +1,83 @@
+"""Whole commands, with the model already downloaded."""
+
+import json
+import resource
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from narrative_layers.config import validate
+from narrative_layers.formats.corpus import write_corpus
+from narrative_layers.project import PROJECT
+from narrative_layers.rewrite.history import look_up, open_store
+from narrative_layers.rewrite.tasks import plan_tasks
+from studies import CORPUS, EMBEDDED, SNAKEMAKE, Study
+from timing import command, in_turns, share, speed_up
+
+DEFAULT = yaml.safe_load((PROJECT / "config/config.yaml").read_bytes())
+PLAIN_SCRIPT = Path(__file__).with_name("plain_script.py")
+
+
+def whole(study: Study) -> None:
+    """From nothing, and then the reruns."""
+    single, half = study.beside("float32"), study.beside("bfloat16")
+    single_time = single.run("paper")
+    scratch = study.beside("plain").folder
+    plain_time = command(scratch, sys.executable, PLAIN_SCRIPT, single.folder / CORPUS, scratch)
+    half_time = half.run("paper", "precision=bfloat16")
+    expected = np.loadtxt(scratch / "full.csv")
+    for ours, seconds in ((single, single_time), (half, half_time)):
+        # The script z-scores the rounding noise of layer 0.
+        remark = f"GDV within {np.abs(ours.gdvs() - expected)[1:].max():.0e}"
+        speed_up(f"`paper`, {ours.folder.name}", seconds, "plain script", plain_time, remark)
+
+    everything = study.beside("everything")
+    full_time = everything.run("all")
+    share("default target", full_time, "`paper`", single_time)
+    (scratch / "Snakefile").write_text("rule one:\n  output: touch('done')\n")
+    command(scratch, *SNAKEMAKE)
+    (idle, _), (bare, _) = in_turns(
+        lambda: everything.run("all"), lambda: command(scratch, *SNAKEMAKE)
+    )
+    share("nothing to do", idle, "a one-rule workflow", bare)
+    redrawn = everything.run("all", "figures={dpi: 301}")
+    share("after a figure setting", redrawn, "default target", full_time)
+
+
+def new_author(study: Study) -> None:
+    """The embedding job of the default study with nine authors, and then with ten."""
+    growing, seconds = Study(study.beside("authors").folder), []
+    for authors in (DEFAULT["authors"][:-1], DEFAULT["authors"]):
+        growing.run(EMBEDDED, f"authors={json.dumps(authors)}")
+        seconds.append(growing.embedding_seconds())
+    share("embedding job, one more author", seconds[1], "its first run", seconds[0])
+
+
+def rewrite_jobs(study: Study) -> None:
+    """The corpus from stored replies. For ten times as many, a scratch store reuses their texts."""
+    few, many = (Study(study.beside(name).folder) for name in ("few", "many"))
+    config = validate(DEFAULT | {"repeats": 100, "store": str(many.folder / "store")})
+    tasks, store = plan_tasks(config), open_store(config)
+    for (narrative, author, repeat), task in tasks.items():
+        if task.unseeded and repeat > DEFAULT["repeats"]:
+            reply = look_up(tasks[narrative, author, 1], store).replies[-1]
+            store.put(replace(reply, request=task.request(0)))
+    for each in (few, many):
+        each.run("plan")  # looks up the encoder, once
+    share("9,000 stored rewrites", many.run(CORPUS, "repeats=100"), "900", few.run(CORPUS))
+
+
+def scale(study: Study) -> None:
+    """The default target on the corpus and on its first tenth. Give this part first, since the
+    memory is that of the largest process so far."""
+    texts = study.beside("texts").texts()
+    tenth = Study(study.beside("tenth").folder, study.folder.with_name("tenth.jsonl"))
+    assert tenth.corpus
+    write_corpus(tenth.corpus, texts[: len(texts) // 10])
+    small, large = tenth.run("all"), study.run("all")
+    gigabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9
+    remark = f"embedding {study.embedding_seconds():.0f} s; largest job {gigabytes:.1f} GB"
+    share(f"default target, {len(texts):,} texts", large, "a tenth of them", small, remark)

@@ -1,0 +1,53 @@
+"""Studies in scratch folders, run by the real command."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from narrative_layers.formats.corpus import Text, read_corpus
+from narrative_layers.formats.layers import read_layer
+from narrative_layers.formats.tables import read_table, select
+from narrative_layers.project import PROJECT
+from timing import command
+
+SNAKEMAKE = (Path(sys.executable).with_name("snakemake"), "--cores", "8")
+RESULTS = "results/timed"
+CORPUS = f"{RESULTS}/corpus.jsonl"
+EMBEDDINGS = f"{RESULTS}/embeddings/google-bert--bert-base-uncased"
+EMBEDDED = f"{EMBEDDINGS}/embedding.json"
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    corpus: Path | None = None  # None for the default study
+
+    def beside(self, name: str) -> "Study":
+        """The same study in another folder, with nothing cached."""
+        return Study(self.folder.with_name(name), self.corpus)
+
+    def run(self, target: str, *config: str) -> float:
+        settings = ["study=timed", *config, *([f"corpus={self.corpus}"] if self.corpus else [])]
+        options = ["--snakefile", str(PROJECT / "Snakefile"), "--config", *settings]
+        return command(self.folder, *SNAKEMAKE, target, *options)
+
+    def texts(self) -> list[Text]:
+        self.run(CORPUS)
+        return read_corpus(self.folder / CORPUS)
+
+    def layers(self) -> list[np.ndarray]:
+        """All but layer 0, which is constant."""
+        self.run(EMBEDDED)
+        paths = sorted(self.folder.glob(f"{EMBEDDINGS}/cls/*.h5"))
+        return [read_layer(path)[1] for path in paths[1:]]
+
+    def gdvs(self, space: str = "full") -> np.ndarray:
+        """Layers x factors."""
+        rows = select(read_table(self.folder / RESULTS / "gdv.csv"), space=space)
+        return np.array([row["gdv"] for row in rows], dtype=float).reshape(-1, 2)
+
+    def embedding_seconds(self) -> float:
+        [log] = self.folder.glob(f"{RESULTS}/logs/embed/*.log")
+        return float(log.read_text().split()[-2])
