@@ -8,7 +8,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, T5EncoderModel
 
 from narrative_layers.embed.batching import large_batches_in_turn
 from narrative_layers.embed.cache import VectorCache
-from narrative_layers.embed.device import best_device
+from narrative_layers.embed.device import best_device, explaining_failures
 from narrative_layers.embed.encoders import resolve_encoders, slug
 from narrative_layers.embed.model import Embedder
 from narrative_layers.errors import UserError
@@ -106,6 +106,7 @@ UNTRAINED = {
     "deberta-v2": ({}, True),
     "gpt2": ({}, True),
     "llama": ({"num_key_value_heads": 2}, True),
+    "longformer": ({"attention_window": 8}, True),
     "modernbert": ({"local_attention": 4}, True),
     "mpnet": ({}, True),
     "convbert": ({"embedding_size": 64}, False),
@@ -114,15 +115,18 @@ UNTRAINED = {
 }
 
 
+def save_untrained(kind, settings, encoder, folder):
+    torch.manual_seed(0)
+    model = AutoModel.from_config(AutoConfig.for_model(kind, **settings))
+    model.get_input_embeddings().weight.data[0].normal_(std=0.1)  # as in trained models: not zero
+    model.save_pretrained(folder)
+    AutoTokenizer.from_pretrained(encoder, model_input_names=["input_ids"]).save_pretrained(folder)
+
+
 @pytest.mark.parametrize("kind", UNTRAINED)
 def test_a_vector_does_not_depend_on_the_rest_of_its_batch(kind, encoder, tmp_path):
     settings, ignores_padding = UNTRAINED[kind]
-    torch.manual_seed(0)
-    model = AutoModel.from_config(AutoConfig.for_model(kind, **SMALL, **settings))
-    model.get_input_embeddings().weight.data[0].normal_(std=0.1)  # as in trained models: not zero
-    model.save_pretrained(tmp_path)
-    tokenizer = AutoTokenizer.from_pretrained(encoder, model_input_names=["input_ids"])
-    tokenizer.save_pretrained(tmp_path)
+    save_untrained(kind, SMALL | settings, encoder, tmp_path)
     texts = [" ".join(TEXTS[0].split()[:count]) for count in (2, 3, 9, 14, 15)]
     expected = one_at_a_time(tmp_path, texts)
     for precision, tolerance in (("float32", 1e-5), ("bfloat16", 0.03)):
@@ -130,9 +134,35 @@ def test_a_vector_does_not_depend_on_the_rest_of_its_batch(kind, encoder, tmp_pa
         assert embedder.may_pad == ignores_padding
         batches = list(embedder.embed(embedder.tokenize(texts)[0], POOLINGS))
         assert (len(batches) < len(texts)) == ignores_padding
-        for pooling in POOLINGS:
-            error = np.linalg.norm(gathered(batches, pooling) - expected[pooling], axis=-1)
+        shortcut = Embedder(tmp_path, best_device(), precision, cls_only=True)
+        checks = [(pooling, batches) for pooling in POOLINGS]
+        checks.append(("cls", shortcut.embed(embedder.tokenize(texts)[0], ["cls"])))
+        for pooling, found in checks:
+            error = np.linalg.norm(gathered(found, pooling) - expected[pooling], axis=-1)
             assert (error < tolerance * np.linalg.norm(expected[pooling], axis=-1)).all()
+
+
+def test_very_long_texts_are_never_padded():
+    batches = large_batches_in_turn(len, [4100, 4090, 4090, 2000, 5], may_pad=True)
+    assert [positions for positions, _ in batches] == [[0], [1, 2], [3, 4]]
+
+
+def test_a_model_that_merges_tokens_serves_for_cls_alone(encoder, tmp_path):
+    settings = {"block_sizes": [1, 1], "d_model": 64, "architectures": ["FunnelBaseModel"]}
+    save_untrained("funnel", settings, encoder, tmp_path)
+    embedder = Embedder(tmp_path, cls_only=True)
+    tokens, _ = embedder.tokenize(TEXTS[:2])
+    expected = AutoModel.from_pretrained(tmp_path)(torch.tensor(tokens[:1])).last_hidden_state
+    found = gathered(embedder.embed(tokens, ["cls"]), "cls")
+    assert found[-1, 0] == pytest.approx(expected[0, 0].detach().numpy(), abs=1e-4)
+    with pytest.raises(UserError, match=r"merges tokens.*Use \[cls\]"):
+        embedder.forward(tokens, ["mean"])
+
+
+def test_a_model_that_fails_in_bfloat16_says_what_to_do(encoder, tmp_path):
+    save_untrained("deberta", SMALL, encoder, tmp_path)
+    with pytest.raises(UserError, match="Use precision: float32"), explaining_failures("bfloat16"):
+        Embedder(tmp_path, precision="bfloat16").forward([[101, 7, 102]], ["mean"])
 
 
 def test_bfloat16_is_close_and_random_weights_are_seeded(encoder):

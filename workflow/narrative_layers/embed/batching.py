@@ -12,9 +12,11 @@ T = TypeVar("T")
 Positions = list[int]
 
 CPU_BATCH_TOKENS = 768  # more would spill from the cache
-CPU_MAX_PADDING = 8  # tokens a text; a pass of its own costs about twice as much
+CPU_MAX_PADDING = 8  # a text's own pass has the overhead of about 16 tokens
 MAX_CPU_WORKERS = 8  # more would queue for the interpreter
 GPU_BATCH_TOKENS = 16_384
+# Some models (Phi-3) encode positions otherwise once a batch is wider than 4,096 tokens.
+MAX_PADDED_WIDTH = 2048
 
 
 def _batches(
@@ -25,7 +27,8 @@ def _batches(
     for i in sorted(positions, key=lambda i: -lengths[i]):
         if batches:
             width = lengths[batches[-1][0]]
-            if (len(batches[-1]) + 1) * width <= budget and width - lengths[i] <= max_padding:
+            allowed = max_padding if width <= MAX_PADDED_WIDTH else 0
+            if (len(batches[-1]) + 1) * width <= budget and width - lengths[i] <= allowed:
                 batches[-1].append(i)
                 continue
         batches.append([i])
@@ -37,7 +40,8 @@ def small_batches_in_parallel(
 ) -> Iterator[tuple[Positions, T]]:
     """Giving each core its own batches spares the cores from waiting for each other after every
     operation, which is ruinous on a busy machine."""
-    batches = _batches(range(len(lengths)), lengths, CPU_BATCH_TOKENS, may_pad * CPU_MAX_PADDING)
+    max_padding = CPU_MAX_PADDING if may_pad else 0
+    batches = _batches(range(len(lengths)), lengths, CPU_BATCH_TOKENS, max_padding)
     cores = torch.get_num_threads()
     workers = min(cores, MAX_CPU_WORKERS)
     pool = ThreadPoolExecutor(workers, "embed", torch.set_num_threads, (cores // workers,))
@@ -52,7 +56,7 @@ def large_batches_in_turn(
     forward: Callable[[Positions], T], lengths: Sequence[int], may_pad: bool
 ) -> Iterator[tuple[Positions, T]]:
     """The batches are halved whenever one does not fit."""
-    max_padding = may_pad * max(lengths, default=0)
+    max_padding = MAX_PADDED_WIDTH if may_pad else 0
     pending = _batches(range(len(lengths)), lengths, GPU_BATCH_TOKENS, max_padding)
     while pending:
         batch = pending[0]

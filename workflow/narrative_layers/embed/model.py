@@ -79,7 +79,7 @@ class Embedder:
             raise UserError(f"encoders: the model in {folder} cannot be loaded: {cause}") from None
         longest = _longest_input(self.tokenizer, self.model)
         self.max_length = min(longest, max_length or longest)
-        self.device, self.dtype = device, torch.float32
+        self.device, self.dtype = device, torch.float32  # bfloat16's rounding would blur the trial
         self.model.to(device)
         self.may_pad = self._ignores_padding()
         self.dtype = getattr(torch, precision)
@@ -89,7 +89,11 @@ class Embedder:
     def _ignores_padding(self) -> bool:
         """Convolutions and Fourier transforms (ConvBERT, MobileBERT, FNet) reach past the mask."""
         [short, long], _ = self.tokenize([SAMPLE[:10], SAMPLE])
-        alone, padded = (self.forward(b, ["mean"])["mean"][:, 0] for b in ([short], [short, long]))
+        try:
+            alone = self.forward([short], ["mean"])["mean"][:, 0]
+            padded = self.forward([short, long], ["mean"])["mean"][:, 0]
+        except UserError:  # it may still serve for another pooling
+            return False
         change, size = (np.linalg.norm(x, axis=-1) for x in (padded - alone, alone))
         return len(short) < len(long) and bool((change <= ROUNDING * size).all())
 
@@ -100,7 +104,9 @@ class Embedder:
         if self.dtype == torch.bfloat16:
             use_onednn_attention(self.model)
         if cls_only:
-            sample, _ = self.tokenize([SAMPLE])
+            # Two different texts, since some models (Longformer) put the tokens on the first axis.
+            [ids], _ = self.tokenize([SAMPLE])
+            sample = [ids, [ids[0], *ids[-2:0:-1], ids[-1]]]
             skip_unused_tokens(self.model, lambda: self.forward(sample, ["cls"])["cls"])
 
     def tokenize(self, texts: Sequence[str]) -> tuple[list[Tokens], list[bool]]:
@@ -134,6 +140,8 @@ class Embedder:
             )
         pooled = {}
         for pooling in poolings:
+            if pooling != "cls" and any(s.shape[1] < width for s in output.hidden_states):
+                raise UserError("poolings: this model merges tokens in later layers. Use [cls].")
             layers = [_pool(pooling, s.float(), mask, lengths) for s in output.hidden_states]
             if len({layer.shape for layer in layers}) > 1:
                 raise UserError("encoders: this model's layers differ in width. Choose another.")

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from narrative_layers.code_hash import code_hash
 from narrative_layers.embed.cache import VectorCache
-from narrative_layers.embed.device import best_device
+from narrative_layers.embed.device import best_device, explaining_failures
 from narrative_layers.errors import UserError
 from narrative_layers.files import digest, file_digest, read_json, write_json
 from narrative_layers.formats.corpus import read_corpus
@@ -96,8 +96,10 @@ def embed(
         model = Path(read_json(weights)["folder"])
         if not model.is_dir():  # the hub cache was cleared since
             model = download(encoder["source"], "encoders")
-        embedder = Embedder(model, device, precision, max_length, random_seed, poolings == ["cls"])
-        _fill(caches, new, embedder, encoder["layers"])
+        cls_only = poolings == ["cls"]
+        with explaining_failures(precision):
+            embedder = Embedder(model, device, precision, max_length, random_seed, cls_only)
+            _fill(caches, new, embedder, encoder["layers"])
 
     ids = [text.id for text in texts]
     truncated = [
