@@ -55,6 +55,10 @@ def _onnx_session(plain: FirstTokens, example: list[int], path: Path) -> Any:
     return onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
 
 
+def _agreement(ours: np.ndarray, theirs: np.ndarray) -> str:
+    return f"vectors within {np.abs(ours - theirs).max():.0e}"
+
+
 def _compare(texts: list[Text], scratch: Path, name: str) -> None:
     folder = download(MODEL, "encoders")
     single, half = (Embedder(folder, precision=p, cls_only=True) for p in ("float32", "bfloat16"))
@@ -62,7 +66,7 @@ def _compare(texts: list[Text], scratch: Path, name: str) -> None:
     plain = FirstTokens(folder).eval().requires_grad_(False)
     session = _onnx_session(plain, tokens[0], scratch / "model.onnx")
 
-    (onnx_time, _), (single_time, vectors), (half_time, half_vectors) = in_turns(
+    (onnx_time, onnx_vectors), (single_time, vectors), (half_time, half_vectors) = in_turns(
         lambda: np.stack([session.run(None, {"ids": np.array([t])})[0] for t in tokens], 1),
         lambda: _ours(single, tokens),
         lambda: _ours(half, tokens),
@@ -71,11 +75,18 @@ def _compare(texts: list[Text], scratch: Path, name: str) -> None:
 
     labelings = [labels(texts, factor) for factor in FACTORS]
     gdvs = np.array([[gdv_each(x, labelings) for x in v] for v in (vectors, half_vectors)])
-    difference = f"vectors within {np.abs(vectors - expected).max():.0e}"
     drift = f"GDV within {np.nanmax(np.abs(gdvs[0] - gdvs[1])):.0e}"
     work = f"embedding {len(texts)} {name}"
-    speed_up(f"{work}, float32", single_time, "transformers", plain_time, difference)
-    speed_up(f"{work}, float32", single_time, "ONNX Runtime", onnx_time)
+    speed_up(
+        f"{work}, float32", single_time, "transformers", plain_time, _agreement(vectors, expected)
+    )
+    speed_up(
+        f"{work}, float32",
+        single_time,
+        "ONNX Runtime",
+        onnx_time,
+        _agreement(vectors, onnx_vectors),
+    )
     speed_up(f"{work}, bfloat16", half_time, "ONNX Runtime", onnx_time, drift)
 
 

@@ -57,8 +57,7 @@ def main(corpus: Path, folder: Path) -> None:
                     axes.scatter(*points.T, c=labels, s=4, cmap="tab10")
                 figure.savefig(folder / f"{space}_{factor}.png", dpi=300)
     trends.savefig(folder / "gdv.png", dpi=300)
-    for space, values in scores.items():
-        np.savetxt(folder / f"{space}.csv", np.transpose(values))
+    np.savetxt(folder / "full.csv", np.transpose(scores["full"]))
 
 
 if __name__ == "__main__":

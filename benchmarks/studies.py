@@ -29,7 +29,8 @@ class Study:
         return Study(self.folder.with_name(name), self.corpus)
 
     def run(self, target: str, *config: str) -> float:
-        settings = ["study=timed", *config, *([f"corpus={self.corpus}"] if self.corpus else [])]
+        corpus = [f"corpus={self.corpus}"] if self.corpus else []
+        settings = ["study=timed", "gpu=False", *corpus, *config]  # the peers use the CPU too
         options = ["--snakefile", str(PROJECT / "Snakefile"), "--config", *settings]
         return command(self.folder, *SNAKEMAKE, target, *options)
 

@@ -223,9 +223,10 @@ def show_plan(log):
 
 
 def drop_idle_rate_limit():
-    """The default profile's limit is never reached, yet its timer holds up the exit by a second."""
+    """The default profile's limit is never reached, yet its timer holds up the exit by a second.
+    On a cluster it stays: the timer also starts the jobs that one subsample left waiting."""
     limiter = workflow.scheduler.job_rate_limiter
-    if limiter and limiter.max_jobs / limiter.timespan >= 100_000:
+    if limiter and limiter.max_jobs / limiter.timespan >= 100_000 and not workflow.non_local_exec:
         workflow.scheduler.job_rate_limiter = None
 
 
