@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import yaml
 
+from narrative_layers.figures import trends
 from narrative_layers.geometry.gdv import gdv
 from study import CHAT_MODEL, EXCERPTS, ROOT, Study, author
 
@@ -100,6 +101,27 @@ def test_undefined_statistics_do_not_stop_a_study(tmp_path, encoder):
         assert row["p_value"] == ""
         assert "has only one text" in row["note"]
     assert "cannot be tested" in (study.results / "report.html").read_text(encoding="utf-8")
+
+
+def test_an_approximate_mds_says_so_everywhere(tmp_path, encoder, monkeypatch):
+    rows = [(n, a, f"{text} So said {a}.") for n, text in EXCERPTS.items() for a in "wxyz"]
+    study = Study.of_table(tmp_path, encoder, rows, mds={"landmarks": 10})
+    study.run()
+    for name in ("gdv.csv", "projections.csv"):
+        flagged = {(r["layer"], r["space"]) for r in study.table(name) if "approx" in r["note"]}
+        assert flagged == {("1", "mds")}
+    assert "Approximate: MDS" in (study.results / "report.html").read_text(encoding="utf-8")
+    drawn = []
+    monkeypatch.setattr(trends, "save", lambda page, *_: drawn.append(page))
+    view, names = {"encoder": str(encoder), "pooling": "cls"}, {"narrative": "n", "author": "a"}
+    trends.draw_trends(study.results / "gdv.csv", [], view=view, factor_names=names, dpi=50)
+    legend = [text.get_text() for text in drawn[0].axes[0].get_legend().texts]
+    assert ["approximate" in label for label in legend] == ["MDS" in label for label in legend]
+
+
+def test_the_users_own_rate_limit_stays(study):
+    run = study.run("--forcerun", "pca", "--until", "pca", "--max-jobs-per-timespan", "1/1s")
+    assert "Job rate limit reached" in run.output
 
 
 @pytest.mark.parametrize(

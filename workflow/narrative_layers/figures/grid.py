@@ -11,7 +11,14 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.transforms import Affine2D
 
-from narrative_layers.figures.style import MARKERS, PAGE_WIDTH, save, shorten, view_name
+from narrative_layers.figures.style import (
+    MARKERS,
+    PAGE_WIDTH,
+    is_approximate,
+    save,
+    shorten,
+    view_name,
+)
 from narrative_layers.formats.corpus import labels, read_corpus
 from narrative_layers.formats.points import read_points
 from narrative_layers.formats.tables import read_table, select
@@ -129,7 +136,7 @@ def draw_grid(
 
     title = f"{space.upper()} of each layer, by {factor_name}"
     subtitle = f"{view_name(**view)}, {len(texts):,} texts. Bars give the scale of both axes."
-    if any(score["note"].startswith("approximate") for score in scores):
+    if is_approximate(scores):
         title += " (approximate, from landmarks)"
     canvas.text(MARGIN, height - 0.22, title, size=10, weight="bold")
     canvas.text(MARGIN, height - 0.4, subtitle, color="#444444")

@@ -41,6 +41,10 @@ def column(rows: Sequence[Row], name: str) -> np.ndarray:
     return np.array([row[name] for row in rows], dtype=float)  # an empty cell becomes NaN
 
 
+def is_approximate(gdv_rows: Sequence[Row]) -> bool:
+    return any(row["note"].startswith("approximate") for row in gdv_rows)
+
+
 def style_line_chart(axes: Axes, *, by_layer: bool = True) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(width=0.5, length=2.5)

@@ -4,7 +4,14 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from narrative_layers.figures.style import PAGE_WIDTH, column, save, style_line_chart, view_name
+from narrative_layers.figures.style import (
+    PAGE_WIDTH,
+    column,
+    is_approximate,
+    save,
+    style_line_chart,
+    view_name,
+)
 from narrative_layers.formats.tables import read_table, select
 from narrative_layers.palette import FACTOR_COLOURS
 
@@ -24,6 +31,8 @@ def draw_trends(
             label = f"{factor_names[factor].capitalize()}, {name}"
             if all(row["gdv"] is None for row in rows):
                 label += " (undefined)"
+            elif is_approximate(rows):
+                label += " (approximate)"
             fill = colour if space == "full" else "white"
             layers, values = column(rows, "layer"), column(rows, "gdv")
             axes.plot(layers, values, line, color=colour, markerfacecolor=fill, label=label)
