@@ -20,6 +20,7 @@ class CellDistances:
 
     def __init__(self, scaled: Floats, design: Design) -> None:
         self.sizes, self.dimensions = design.cell_sizes.astype(np.float64), scaled.shape[1]
+        self.varies = scaled.any()  # layer 0 does not, under `cls`
         count = len(self.sizes)
         precision = np.float64 if count <= _DOUBLE_PRECISION_CELLS else np.float32
         self.sums = np.zeros((count, count), dtype=precision)
@@ -44,7 +45,11 @@ class CellDistances:
         sizes = np.array([np.bincount(row + 1, self.sizes, classes + 1)[1:] for row in labelings])
         own_size = np.take_along_axis(sizes, labelings.clip(0), axis=1)
         weights = (labelings != LEFT_OUT) / own_size.clip(1)
-        if classes <= _FEW_CLASSES:
+        if (weights == weights[0]).all():  # as in every shuffle of a balanced design
+            weights = weights[:1]
+        if not self.varies:
+            within = np.zeros_like(sizes)
+        elif classes <= _FEW_CLASSES:
             members = labelings.T[:, :, None] == np.arange(classes)
             within = self._quadratic(members.reshape(len(members), -1)).reshape(sizes.shape)
         else:
