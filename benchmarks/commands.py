@@ -11,6 +11,7 @@ import yaml
 
 from narrative_layers.config import validate
 from narrative_layers.formats.corpus import write_corpus
+from narrative_layers.limits import MAX_TEXTS
 from narrative_layers.project import PROJECT
 from narrative_layers.rewrite.history import look_up, open_store
 from narrative_layers.rewrite.tasks import plan_tasks
@@ -71,13 +72,20 @@ def rewrite_jobs(study: Study) -> None:
 
 
 def scale(study: Study) -> None:
-    """The default target on the corpus and on its first tenth. Give this part first, since the
-    memory is that of the largest process so far."""
-    texts = study.beside("texts").texts()
-    tenth = Study(study.beside("tenth").folder, study.folder.with_name("tenth.jsonl"))
-    assert tenth.corpus
-    write_corpus(tenth.corpus, texts[: len(texts) // 10])
-    small, large = tenth.run("all"), study.run("all")
+    """The default target on a large table and on its first tenth, and then exact MDS."""
+    large = study.beside("large")
+    texts, table = study.texts(), study.folder / "tenth.jsonl"
+    write_corpus(table, texts[: len(texts) // 10])
+    small_time, large_time = Study(study.beside("tenth").folder, table).run("all"), large.run("all")
     gigabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9
-    remark = f"embedding {study.embedding_seconds():.0f} s; largest job {gigabytes:.1f} GB"
-    share(f"default target, {len(texts):,} texts", large, "a tenth of them", small, remark)
+    remark = f"embedding {large.embedding_seconds():.0f} s; no process above {gigabytes:.1f} GB"
+    share(f"default target, {len(texts):,} texts", large_time, "a tenth", small_time, remark)
+
+    exact_time = large.run("paper", f"mds={{landmarks: {MAX_TEXTS}}}")
+    exact_gdvs, exact_stresses = large.gdvs("mds"), large.stresses()
+    landmark_time = large.run("paper")
+    remark = (
+        f"stress within {np.abs(large.stresses() / exact_stresses - 1).max():.1%}, "
+        f"projected GDV within {np.abs(large.gdvs('mds') - exact_gdvs).max():.3f}"
+    )
+    speed_up("`paper` from MDS on, landmarks", landmark_time, "exact MDS", exact_time, remark)

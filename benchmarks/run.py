@@ -19,6 +19,8 @@ def main() -> None:
     parser.add_argument("corpus", nargs="?", type=Path, help="a table; the default study if none")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=[p.__name__ for p in USUAL])
     arguments = parser.parse_args()
+    if "scale" in arguments.only and not arguments.corpus:
+        parser.error("scale needs a table of texts")
     print(HEADER, flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         study = Study(Path(scratch, "study"), arguments.corpus and arguments.corpus.resolve())

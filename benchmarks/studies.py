@@ -49,6 +49,10 @@ class Study:
         rows = select(read_table(self.folder / RESULTS / "gdv.csv"), space=space)
         return np.array([row["gdv"] for row in rows], dtype=float).reshape(-1, 2)
 
+    def stresses(self) -> np.ndarray:
+        rows = select(read_table(self.folder / RESULTS / "projections.csv"), space="mds")
+        return np.array([row["stress"] for row in rows[1:]])
+
     def embedding_seconds(self) -> float:
         [log] = self.folder.glob(f"{RESULTS}/logs/embed/*.log")
         return float(log.read_text().split()[-2])
