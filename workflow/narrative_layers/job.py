@@ -35,7 +35,7 @@ def _as_paths(value: Any) -> Any:
 
 
 def main() -> int:
-    gc.set_threshold(100_000)  # collecting takes a fifth of torch's import time
+    gc.set_threshold(100_000)  # frequent collections slow the import of transformers
     _cap_threads()
     _import_this_package()
     from narrative_layers.errors import UserError
