@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from narrative_layers.errors import UserError
+from narrative_layers.errors import UserError, first_line
 from narrative_layers.files import write_json
 
 _SUPPORT_FILES = (".json", ".txt", ".model", ".spm", ".jinja", ".tiktoken", ".codes")
@@ -15,7 +15,7 @@ def split_revision(model: str) -> tuple[str, str | None]:
 
 
 def unavailable(model: str, setting: str, error: Exception) -> UserError:
-    cause = str(error).strip().partition("\n")[0]
+    cause = first_line(error)
     return UserError(
         f"{setting}: {model!r} is no folder, and the Hugging Face hub did not give it ({cause}). "
         f"Correct {setting}, or check the connection."

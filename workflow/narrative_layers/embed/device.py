@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import torch
 
-from narrative_layers.errors import UserError
+from narrative_layers.errors import UserError, first_line
 
 
 def best_device() -> str:
@@ -23,7 +23,7 @@ def explaining_failures(precision: str) -> Iterator[None]:
     except RuntimeError as error:
         if precision == "float32":
             raise
-        cause = str(error).partition("\n")[0]
+        cause = first_line(error)
         raise UserError(
             f"The encoder failed in {precision} ({cause}). Use precision: float32."
         ) from None

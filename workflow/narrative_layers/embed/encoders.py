@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from narrative_layers.errors import UserError
+from narrative_layers.errors import UserError, first_line
 from narrative_layers.files import atomic, digest, file_digest, read_json, write_json
 from narrative_layers.hub import split_revision, unavailable
 
@@ -82,7 +82,7 @@ def _architecture(name: str, folder: Path) -> tuple[int, bool]:
         text = config if config.is_encoder_decoder else config.get_text_config()
         layers = int(text.num_hidden_layers) + 1
     except (OSError, ValueError, AttributeError, json.JSONDecodeError) as error:
-        cause = str(error).partition("\n")[0]
+        cause = first_line(error)
         raise UserError(
             f"encoders: {name} is not a text model that transformers loads without remote code "
             f"({cause}). Choose another."

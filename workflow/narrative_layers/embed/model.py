@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from narrative_layers.embed.attention import use_onednn_attention
 from narrative_layers.embed.batching import large_batches_in_turn, small_batches_in_parallel
 from narrative_layers.embed.first_token import skip_unused_tokens
-from narrative_layers.errors import UserError
+from narrative_layers.errors import UserError, first_line
 from narrative_layers.onednn import is_faster, pack_linear_layers
 
 Tokens = list[int]
@@ -75,7 +75,7 @@ class Embedder:
                 raise ValueError("it has no tokenizer files")
             self.model = _load(folder, random_seed)
         except Exception as error:  # safetensors' and tokenizers' errors share no base class
-            cause = str(error).partition("\n")[0]
+            cause = first_line(error)
             raise UserError(f"encoders: the model in {folder} cannot be loaded: {cause}") from None
         longest = _longest_input(self.tokenizer, self.model)
         self.max_length = min(longest, max_length or longest)
