@@ -45,19 +45,21 @@ def main(corpus: Path, folder: Path) -> None:
         "mds": [MDS(2, random_state=0).fit_transform(layer) for layer in layers],
     }
     trends, trend_axes = plt.subplots()
-    scores: dict[str, list[list[float]]] = {space: [] for space in spaces}
+    full_space = []
     for factor in ("narrative", "author"):
         labels = np.unique([row[factor] for row in rows], return_inverse=True)[1]
         for space, projections in spaces.items():
-            scores[space].append([gdv(points, labels) for points in projections])
-            trend_axes.plot(scores[space][-1])
-            if space != "full":
+            scores = [gdv(points, labels) for points in projections]
+            trend_axes.plot(scores)
+            if space == "full":
+                full_space.append(scores)
+            else:
                 figure, grid = plt.subplots(4, 4, figsize=(7.2, 8))
                 for axes, points in zip(grid.flat, projections, strict=False):
                     axes.scatter(*points.T, c=labels, s=4, cmap="tab10")
                 figure.savefig(folder / f"{space}_{factor}.png", dpi=300)
     trends.savefig(folder / "gdv.png", dpi=300)
-    np.savetxt(folder / "full.csv", np.transpose(scores["full"]))
+    np.savetxt(folder / "full.csv", np.transpose(full_space))
 
 
 if __name__ == "__main__":
