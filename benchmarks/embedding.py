@@ -14,11 +14,11 @@ import onnxruntime
 import torch
 from transformers import AutoModel
 
-from narrative_layers.allocator import tune_allocator_of_child_processes
 from narrative_layers.embed.model import Embedder
+from narrative_layers.engine.allocator import tune_allocator_of_child_processes
 from narrative_layers.formats.corpus import FACTORS, Text, labels
 from narrative_layers.geometry.gdv import gdv_each
-from narrative_layers.hub import download
+from narrative_layers.models.hub import download
 from studies import Study
 from timing import in_turns, speed_up, timed
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from narrative_layers.hub import download
+from narrative_layers.models.hub import download
 from study import CHAT_MODEL, Study, wait_until
 
 

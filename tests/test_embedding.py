@@ -7,14 +7,15 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer, T5EncoderModel
 
 from narrative_layers.embed.batching import large_batches_in_turn
-from narrative_layers.embed.cache import VectorCache
+from narrative_layers.embed.cache import Reading, VectorCache
 from narrative_layers.embed.device import best_device, explaining_failures
-from narrative_layers.embed.encoders import resolve_encoders, slug
+from narrative_layers.embed.encoders import resolve_encoders
 from narrative_layers.embed.model import Embedder
 from narrative_layers.errors import UserError
+from narrative_layers.files import slug
 from narrative_layers.formats.layers import read_layer, write_layer
 from narrative_layers.geometry.gdv import gdv
-from narrative_layers.hub import download
+from narrative_layers.models.hub import download
 from study import EXCERPTS, ROOT
 
 POOLINGS = ["cls", "mean", "last"]
@@ -33,7 +34,7 @@ def gathered(batches, pooling):
     return np.stack([rows[i] for i in range(len(rows))], axis=1)
 
 
-def one_at_a_time(folder, texts):
+def one_at_a_time(folder, texts, causal=False):
     tokenizer, model = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
     model = model.encoder if model.config.is_encoder_decoder else model
     with torch.no_grad():
@@ -41,7 +42,7 @@ def one_at_a_time(folder, texts):
             model(**tokenizer(t, return_tensors="pt"), output_hidden_states=True) for t in texts
         ]
     states = [torch.cat(output.hidden_states).numpy() for output in outputs]
-    pooled = zip(*((s[:, 0], s.mean(axis=1), s[:, -1]) for s in states), strict=True)
+    pooled = zip(*((s[:, 0], s[:, causal:].mean(axis=1), s[:, -1]) for s in states), strict=True)
     return {name: np.stack(rows, axis=1) for name, rows in zip(POOLINGS, pooled, strict=True)}
 
 
@@ -49,9 +50,13 @@ def one_at_a_time(folder, texts):
 def test_batches_equal_plain_transformers_one_text_at_a_time(name, tmp_path):
     [described] = resolve_encoders([name], ["mean"], tmp_path).values()
     folder = download(described.source, "encoders")
-    embedder, expected = Embedder(folder, best_device()), one_at_a_time(folder, TEXTS)
+    embedder, expected = (
+        Embedder(folder, best_device()),
+        one_at_a_time(folder, TEXTS, described.causal),
+    )
     assert (described.layers, described.causal, embedder.max_length) == ARCHITECTURES[name]
     assert embedder.may_pad
+    assert embedder.causal == described.causal
     tokens, _ = embedder.tokenize(TEXTS)
     padded = [(range(len(TEXTS)), embedder.forward(tokens, POOLINGS))]
     for batches in (padded, list(embedder.embed(tokens, POOLINGS))):
@@ -128,7 +133,7 @@ def test_a_vector_does_not_depend_on_the_rest_of_its_batch(kind, encoder, tmp_pa
     settings, ignores_padding = UNTRAINED[kind]
     save_untrained(kind, SMALL | settings, encoder, tmp_path)
     texts = [" ".join(TEXTS[0].split()[:count]) for count in (2, 3, 9, 14, 15)]
-    expected = one_at_a_time(tmp_path, texts)
+    expected = one_at_a_time(tmp_path, texts, causal=kind in ("gpt2", "llama"))
     for precision, tolerance in (("float32", 1e-5), ("bfloat16", 0.03)):
         embedder = Embedder(tmp_path, best_device(), precision)
         assert embedder.may_pad == ignores_padding
@@ -228,16 +233,16 @@ def flip_a_value(data):
 
 
 @pytest.mark.parametrize("damage", [truncate, flip_a_value])
-def test_damaged_hdf5_is_named(tmp_path, damage):
+def test_damaged_hdf5_is_named(tmp_path, damage, capsys):
     values = np.full((2, 3), 1234, dtype=np.float32)
     write_layer(tmp_path / "layer.h5", values, ["a", "b"], {})
-    VectorCache(tmp_path / "cache").add(["a", "b"], [False, False], values[None])
+    VectorCache(tmp_path / "cache", []).add(["a", "b"], [Reading(False, 0, 1)] * 2, values[None])
     for path in tmp_path.rglob("*.h5"):
         path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(UserError, match=r"layer\.h5 is damaged"):
         read_layer(tmp_path / "layer.h5")
-    with pytest.raises(UserError, match=r"cache.*\.h5 is damaged"):
-        VectorCache(tmp_path / "cache").layer(["a"], 0)
+    assert VectorCache(tmp_path / "cache", ["a"]).places == {}
+    assert ".h5 is damaged" in capsys.readouterr().out
 
 
 def test_a_newer_format_is_refused(tmp_path):

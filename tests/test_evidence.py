@@ -2,6 +2,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+from narrative_layers.evidence.tables import holm
 from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -11,7 +12,6 @@ from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.measure import Settings, measure
 from narrative_layers.evidence.probe import predict
 from narrative_layers.evidence.resampling import LEFT_OUT, CellDistances
-from narrative_layers.evidence.tables import holm
 from narrative_layers.evidence.variance import variance_shares
 from narrative_layers.formats.corpus import Text
 from narrative_layers.geometry.arrays import standardise

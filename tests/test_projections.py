@@ -23,18 +23,22 @@ def stress(x, y):
 @pytest.mark.parametrize("count", [12, 200])
 def test_pca_equals_scikit_learn(count):
     x, reference = clusters(count), PCA(2, svd_solver="full")
-    scores, shares = pca(x)
-    assert np.abs(scores) == pytest.approx(np.abs(reference.fit_transform(x)))
-    assert shares == pytest.approx(reference.explained_variance_ratio_)
+    projected = pca(x)
+    assert np.abs(projected.points) == pytest.approx(np.abs(reference.fit_transform(x)))
+    assert projected.fit.variance_explained == pytest.approx(
+        sum(reference.explained_variance_ratio_)
+    )
 
 
 def test_mds_converges_below_scikit_learn_and_reports_its_true_stress():
     x = clusters(300)
     layout = mds(x)
-    assert layout.converged
-    assert layout.stress == pytest.approx(stress(x, layout.points))
-    assert layout.stress <= stress(x, MDS(init="random", n_init=1, random_state=0).fit_transform(x))
-    assert not mds(x, max_iter=2).converged
+    assert layout.fit.converged
+    assert layout.fit.stress == pytest.approx(stress(x, layout.points))
+    assert layout.fit.stress <= stress(
+        x, MDS(init="random", n_init=1, random_state=0).fit_transform(x)
+    )
+    assert not mds(x, max_iter=2).fit.converged
 
 
 def test_mds_recovers_a_plane():
@@ -46,13 +50,13 @@ def test_mds_recovers_a_plane():
 def test_landmarks_are_seeded_and_close_to_exact():
     x = clusters(600)
     layout = mds(x, landmarks=200, seed=3)
-    assert layout.fitted == 200
-    assert layout.stress == pytest.approx(stress(x, layout.points))
-    assert layout.stress < 1.03 * mds(x).stress
+    assert layout.fit.approximate
+    assert layout.fit.stress == pytest.approx(stress(x, layout.points))
+    assert layout.fit.stress < 1.03 * mds(x).fit.stress
     assert np.array_equal(layout.points, mds(x, landmarks=200, seed=3).points)
 
 
-@pytest.mark.parametrize("project", [lambda x: pca(x)[0], lambda x: mds(x).points])
+@pytest.mark.parametrize("project", [lambda x: pca(x).points, lambda x: mds(x).points])
 def test_missing_dimensions_are_exactly_zero(project):
     two_values = np.float32(clusters(2))[np.arange(40) % 2]
     assert not project(two_values[::2]).any()

@@ -133,7 +133,7 @@ def test_trends_and_answer_follow_the_evidence(marked_up, open_report):
     expect(page.locator(".finding").nth(1)).to_contain_text(sentence)
     expect(page.locator("#caveats")).to_contain_text("With 3 narratives")
     expect(page.locator("#quality-author td.label")).to_have_text(AUTHORS)
-    expect(page.locator("#figures img")).to_have_count(10)
+    expect(page.locator("#figures img")).to_have_count(15)
     assert "'=1+1" in {row["author"] for row in marked_up.table("quality.csv")}
 
 

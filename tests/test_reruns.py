@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from study import PROMPT, assert_same_table, author, narrative
+from study import EXCERPTS, PROMPT, Study, assert_same_table, author, narrative
 
 RECORD = {"provenance", "report"}
-FIGURES = {"figure_grid", "figure_trends", "figure_evidence", "figure_comparison"}
-AFTER_MDS = {"mds", "gdv", "gdv_table", "figure_grid", "figure_trends", "explorer", "report"}
+FIGURES = {"figure", "study_figure"}
+AFTER_MDS = {"project", "gdv", "gdv_table", "clean_up", "figure", "explorer", "report"}
 
 
 def usable_for(study, replies):
@@ -42,6 +42,7 @@ def test_mds_setting(study):
     study.config["mds"] = {"max_iter": 1}
     run = study.run()
     assert set(run.jobs) == AFTER_MDS | RECORD
+    assert run.jobs["project"] == 2  # both layers' MDS, and no PCA
     assert "did not converge" in run.output
 
 
@@ -51,11 +52,11 @@ def test_one_more_encoder_then_one_fewer(study, finished, encoder):
     run, asked = rerun(study)
     assert not asked
     assert [count for rule, count in run.jobs.items() if rule.startswith("embed")] == [1]
-    assert (run.jobs["pca"], run.jobs["evidence"], run.jobs["figure_trends"]) == (2, 2, 2)
-    assert not {"rewrite", "corpus", "control"} & set(run.jobs)
+    assert (run.jobs["project"], run.jobs["evidence"], run.jobs["explorer"]) == (4, 2, 1)
+    assert not {"rewrite", "gather", "control"} & set(run.jobs)
 
     study.config["encoders"].remove("second")
-    assert not {"embed", "pca"} & set(study.run().jobs)
+    assert not {"embed", "project"} & set(study.run().jobs)
     assert study.table("gdv.csv") == finished.table("gdv.csv")
     assert not list(study.results.glob("*/second"))
 
@@ -117,16 +118,16 @@ def test_prompt_or_sampling_and_back(study, finished, change):
     assert study.corpus() == finished.corpus()
 
 
-def edit(study, module):
+def edit(study, module, addition="\nEDITED = 1\n"):
     with (study.folder / "workflow/narrative_layers" / module).open("a") as file:
-        file.write("\n\n")
+        file.write(addition)
 
 
 @pytest.mark.parametrize(
     ("module", "rules"),
     [
         ("geometry/mds.py", AFTER_MDS),
-        ("figures/trends.py", {"figure_trends", "report"}),
+        ("figures/trends.py", {"figure", "report"}),
         ("report/page/report.js", {"report"}),
     ],
 )
@@ -152,10 +153,23 @@ def test_results_deleted(study, finished):
         assert_same_table(study.table(name), finished.table(name))
 
 
-def test_results_without_snakemakes_records(study):
-    shutil.rmtree(study.folder / ".snakemake")
-    assert "Nothing to be done" in study.run().output
-    study.config["max_length"] = 8
-    run, asked = rerun(study, "paper")
-    assert (asked, run.jobs["embed"]) == ([], 1)
-    assert "Nothing to be done" in study.run("paper").output
+def test_comments_and_messages_rerun_nothing(study):
+    edit(study, "embed/model.py", "\n# A comment.\n")
+    edit(study, "errors.py")
+    assert "Nothing to be done" in study.run("--dry-run").output
+
+
+def test_without_snakemakes_records_another_tables_results_are_not_kept(tmp_path, encoder):
+    rows = [(n, a, f"{text} So said {a}.") for n, text in EXCERPTS.items() for a in "xy"]
+    study = Study.of_table(tmp_path, encoder, rows)
+    (tmp_path / "other.csv").write_text((tmp_path / "texts.csv").read_text().replace("So", "Thus"))
+    targets = ("results/small/gdv.csv", "results/small/provenance.json")
+    study.run(*targets)
+    corpus, table = study.corpus(), study.table("gdv.csv")
+    study.config["corpus"] = "other.csv"
+    study.make_corpus()
+    shutil.rmtree(tmp_path / ".snakemake")
+    study.config["corpus"] = "texts.csv"
+    assert study.run(*targets).forward_passes == 0
+    assert (study.corpus(), study.table("gdv.csv")) == (corpus, table)
+    assert "Nothing to be done" in study.run(*targets).output

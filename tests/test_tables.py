@@ -3,6 +3,7 @@ import io
 import json
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from narrative_layers.config import Columns
@@ -10,7 +11,7 @@ from narrative_layers.corpus.quality import measure_quality
 from narrative_layers.corpus.table import read_texts
 from narrative_layers.errors import UserError
 from narrative_layers.formats.corpus import Text, read_corpus, write_corpus
-from narrative_layers.formats.tables import read_table, select, write_table
+from narrative_layers.formats.tables import plain_rows, read_table, select, write_table
 
 HEADER = ["narrative", "author", "text"]
 ROWS = [
@@ -136,21 +137,18 @@ def test_a_corpus_file_is_itself_a_table(tmp_path):
 
 def test_written_labels_are_no_formulas_and_read_back_whole(tmp_path):
     rows = [{"author": a, "gdv": -0.5} for a in ("=1+1", "@x", "-2", "+3", "'=4", "'Tis", "007")]
-    write_table(tmp_path / "t.csv", ["author", "gdv"], rows)
+    write_table(tmp_path / "t.csv", pd.DataFrame(rows))
     assert not any(line[0] in "=@-+" for line in (tmp_path / "t.csv").read_text().splitlines())
-    assert read_table(tmp_path / "t.csv") == rows
+    assert plain_rows(read_table(tmp_path / "t.csv")) == rows
 
 
-def test_quality(tmp_path):
+def test_quality():
     original, half = "a b c d e f g", "a b c d e x x x x x x x x x"
     texts = [Text("n", "own", r, True, original) for r in (1, 2)]
     texts += [Text("n", "other", r, False, half) for r in (1, 2)]
-    corpus, origins, embedded, table = (tmp_path / name for name in "coet")
-    write_corpus(corpus, texts)
-    origins.write_text(json.dumps({"originals": {"n": original}, "faults": {"n/other/1": [1, 2]}}))
-    embedded.write_text(json.dumps({"truncated": ["n/other/2"]}))
-    measure_quality(corpus, origins, [embedded], table)
-    own, other = select(read_table(table), level="author")
+    origins = {"originals": {"n": original}, "faults": {"n/other/1": [1, 2]}}
+    embedded = {"truncated": ["n/other/2"], "unknown_tokens": {"n/other/1": (7, 14)}}
+    own, other = plain_rows(select(measure_quality(texts, origins, [embedded]), level="author"))
     assert (own["originals"], own["duplicates"], own["copied_share"]) == (2, 0, None)
     expected = {
         "length_ratio": 2,
@@ -158,5 +156,8 @@ def test_quality(tmp_path):
         "duplicates": 1,
         "retries": 2,
         "truncated": 1,
+        "unknown_tokens": 7,
+        "unknown_share": 0.25,
+        "unreadable": 1,
     }
     assert expected.items() < other.items()

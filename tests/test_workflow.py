@@ -5,9 +5,10 @@ import zipfile
 import h5py
 import numpy as np
 import pytest
+import torch
 import yaml
 
-from narrative_layers.figures import trends
+import narrative_layers as nl
 from narrative_layers.geometry.gdv import gdv
 from study import CHAT_MODEL, EXCERPTS, ROOT, Study, author
 
@@ -48,7 +49,8 @@ def test_figures_and_provenance(finished):
         assert names == [f"fig{number}" for number in range(1, 8)]
     provenance = json.loads((finished.results / "provenance.json").read_text())
     assert provenance["config"]["mds"]["max_iter"] == 300
-    assert provenance["encoders"][0]["device"] in ("cpu", "cuda", "mps")
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    assert provenance["encoders"][0]["device"] == (accelerator.type if accelerator else "cpu")
     assert provenance["versions"]["torch"].startswith("2.")
     assert {"storm.txt", "prompt.txt"} <= set(provenance["input_sha256"])
 
@@ -103,7 +105,7 @@ def test_undefined_statistics_do_not_stop_a_study(tmp_path, encoder):
     assert "cannot be tested" in (study.results / "report.html").read_text(encoding="utf-8")
 
 
-def test_an_approximate_mds_says_so_everywhere(tmp_path, encoder, monkeypatch):
+def test_an_approximate_mds_says_so_everywhere(tmp_path, encoder):
     rows = [(n, a, f"{text} So said {a}.") for n, text in EXCERPTS.items() for a in "wxyz"]
     study = Study.of_table(tmp_path, encoder, rows, mds={"landmarks": 10})
     study.run()
@@ -111,17 +113,11 @@ def test_an_approximate_mds_says_so_everywhere(tmp_path, encoder, monkeypatch):
         flagged = {(r["layer"], r["space"]) for r in study.table(name) if "approx" in r["note"]}
         assert flagged == {("1", "mds")}
     assert "Approximate: MDS" in (study.results / "report.html").read_text(encoding="utf-8")
-    drawn = []
-    monkeypatch.setattr(trends, "save", lambda page, *_: drawn.append(page))
-    view, names = {"encoder": str(encoder), "pooling": "cls"}, {"narrative": "n", "author": "a"}
-    trends.draw_trends(study.results / "gdv.csv", [], view=view, factor_names=names, dpi=50)
-    legend = [text.get_text() for text in drawn[0].axes[0].get_legend().texts]
+    legend = [
+        text.get_text()
+        for text in nl.load(study.results).figure("fig5_gdv").axes[0].get_legend().texts
+    ]
     assert ["approximate" in label for label in legend] == ["MDS" in label for label in legend]
-
-
-def test_the_users_own_rate_limit_stays(study):
-    run = study.run("--forcerun", "pca", "--until", "pca", "--max-jobs-per-timespan", "1/1s")
-    assert "Job rate limit reached" in run.output
 
 
 @pytest.mark.parametrize(

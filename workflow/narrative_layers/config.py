@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from narrative_layers.errors import UserError
+from narrative_layers.formats.keys import Names, names_in
 from narrative_layers.limits import MAX_CELLS, MAX_TEXTS
 from narrative_layers.project import locate
 
@@ -161,6 +162,11 @@ class Evidence(Section):
 class Figures(Section):
     dpi: Annotated[int, Field(ge=50, le=1200)] = 300
     point_size: Annotated[float, Field(gt=0, le=20)] = 2.6
+    width: Annotated[float, Field(ge=3, le=20)] = 7.2
+    font: Text = "DejaVu Sans"
+    layers: Annotated[
+        Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1)] | None, Nullable
+    ] = None
 
 
 class Config(Section):
@@ -212,12 +218,8 @@ class Config(Section):
         prompts = [self.rewriter.system_prompt, self.rewriter.prompt, self.rewriter.voices]
         return [*(narrative.file for narrative in self.narratives), *filter(None, prompts)]
 
-    def labels(self) -> dict[str, dict[str, str]]:
-        """The names that readers see, by factor."""
-        return {
-            "narrative": {n.name: n.title or n.name for n in self.narratives},
-            "author": {a.name: a.label or a.style for a in self.authors},
-        }
+    def names(self) -> Names:
+        return names_in(self.model_dump())
 
 
 def section_in(annotation: Any) -> type[Section] | None:

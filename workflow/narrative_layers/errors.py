@@ -1,4 +1,7 @@
-"""The one exception that users are meant to read, and how it quotes another."""
+"""How failures are put to the user. An edit here reruns no job, so keep results out of it."""
+
+import errno
+import traceback
 
 
 class UserError(Exception):
@@ -7,3 +10,22 @@ class UserError(Exception):
 
 def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
+
+
+def is_full_disk(error: BaseException | None) -> bool:
+    """Whether a lack of space caused the error, however a library has wrapped it."""
+    if error is None:
+        return False
+    no_space = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return getattr(error, "errno", None) in no_space or is_full_disk(error.__context__)
+
+
+def explain(error: Exception) -> str:
+    if is_full_disk(error):
+        return (
+            "Error: The disk is full, or your quota is used up. Free some space and run the same "
+            "command again: it goes on from what is already stored."
+        )
+    if isinstance(error, UserError):
+        return f"Error: {error}"
+    return "".join(traceback.format_exception(error))

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import unicodedata
 import uuid
 from collections.abc import Iterator
@@ -38,6 +39,12 @@ def digest(value: Any) -> str:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def slug(name: str) -> str:
+    """A model's name as a folder name."""
+    safe = re.sub(r"[^A-Za-z0-9._-]", "_", name.replace("/", "--")).strip("._-")
+    return safe if 0 < len(safe) <= 100 else f"{safe[-80:].lstrip('._-')}{digest(name)[:12]}"
 
 
 def read_json(path: Path) -> Any:

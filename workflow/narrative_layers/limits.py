@@ -4,3 +4,4 @@ MAX_TEXTS = 50_000
 MAX_CELLS = 25_000
 MAX_TEXT_CHARACTERS = 100_000
 MAX_TABLE_BYTES = 256 * 2**20
+MAX_UNKNOWN_SHARE = 0.2  # of an author's tokens that an encoder does not know

@@ -1,97 +1,56 @@
-rule pca:
+use rule analysis_job as project with:
     input:
-        layer=LAYER,
+        layer="<results>/embeddings/{view}/layer_{layer}.h5",
     output:
-        points=PCA,
-        rows=f"{WORK}/pca/{{view}}/layer_{{layer}}.json",
+        points="<results>/projections/{view}/{method}/layer_{layer}.csv",
+        fit="<results>/work/project/{view}/{method}/layer_{layer}.json",
     log:
-        f"{LOGS}/pca/{{view}}/layer_{{layer}}.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
+        "<logs>/project/{view}/{method}/layer_{layer}.log",
     params:
-        files=files,
-        settings=settings("analysis.pca_job.project", with_layer),
-    shell:
-        JOB
-
-
-rule mds:
-    input:
-        layer=LAYER,
-    output:
-        points=MDS,
-        rows=f"{WORK}/mds/{{view}}/layer_{{layer}}.json",
-    log:
-        f"{LOGS}/mds/{{view}}/layer_{{layer}}.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
-    params:
-        files=files,
-        settings=settings(
-            "analysis.mds_job.project", with_layer, seed=cfg.seed, **cfg.mds.model_dump()
+        call=call(
+            "project", key=layout.layer_key, space=wildcard("method"), project=layout.projection
         ),
-    shell:
-        JOB
 
 
-rule gdv:
+use rule analysis_job as gdv with:
     input:
-        corpus=CORPUS,
-        layer=LAYER,
-        pca=PCA,
-        mds=MDS,
-        mds_fit=rules.mds.output.rows,
+        corpus="<results>/corpus.jsonl",
+        layer="<results>/embeddings/{view}/layer_{layer}.h5",
+        points=expand(rules.project.output.points, method=layout.projections, allow_missing=True),
+        fits=expand(rules.project.output.fit, method=layout.projections, allow_missing=True),
     output:
-        rows=f"{WORK}/gdv/{{view}}/layer_{{layer}}.json",
+        scores="<results>/work/gdv/{view}/layer_{layer}.json",
     log:
-        f"{LOGS}/gdv/{{view}}/layer_{{layer}}.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
+        "<logs>/gdv/{view}/layer_{layer}.log",
     params:
-        files=files,
-        settings=settings("analysis.gdv_job.score", with_layer),
-    shell:
-        JOB
+        call=call("gdv", key=layout.layer_key),
 
 
-rule gdv_table:
+use rule analysis_job as gdv_table with:
     input:
-        scores=each_layer(rules.gdv.output.rows, VIEWS),
-        fits=each_layer(rules.pca.output.rows, VIEWS) + each_layer(rules.mds.output.rows, VIEWS),
+        scores=layout.each_layer(rules.gdv.output.scores, layout.views),
+        fits=layout.each_layer(rules.project.output.fit, layout.views),
     output:
-        gdv=report(f"{OUT}/gdv.csv", "../report/gdv.rst", "Tables", labels={"table": "gdv.csv"}),
-        projections=report(
-            f"{OUT}/projections.csv",
-            "../report/projections.rst",
-            "Tables",
-            labels={"table": "projections.csv"},
-        ),
+        gdv=report("<results>/gdv.csv", "../report/gdv.rst", "Tables"),
+        projections=report("<results>/projections.csv", "../report/projections.rst", "Tables"),
     log:
-        f"{LOGS}/gdv_table.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
+        "<logs>/gdv_table.log",
     params:
-        files=files,
-        settings=settings("analysis.tables.collect"),
-    shell:
-        JOB
+        call=call("gdv_table"),
+        order=" ".join(layout.views),  # of the rows; Snakemake ignores the order of inputs
+
+
+# Once the new tables exist, remove the files of what the study no longer has.
+rule clean_up:
+    input:
+        "<results>/gdv.csv",
+    output:
+        touch("<results>/work/cleaned"),
+    log:
+        "<logs>/clean_up.log",
+    localrule: True
+    params:
+        key=digest([layout.constraints(), rewriting.files]),
+    run:
+        with explaining_once(log[0]):
+            remove_stale(results, layout, rewriting.files)

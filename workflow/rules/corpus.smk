@@ -1,126 +1,82 @@
 # Say how many requests the study still needs, and make none.
 rule plan:
     log:
-        f"{LOGS}/plan.log",
+        "<logs>/plan.log",
     localrule: True
     run:
-        show_plan(log[0])
+        rewriting.plan(log[0])
 
 
 if cfg.corpus:
 
-    rule corpus:
+    use rule local_job as corpus with:
         input:
-            STAMP,
+            records,
         output:
-            corpus=CORPUS,
-            origins=ORIGINS,
+            corpus="<results>/corpus.jsonl",
+            origins="<results>/work/origins.json",
         log:
-            f"{LOGS}/corpus.log",
-        localrule: True
-        conda:
-            ENVIRONMENT
+            "<logs>/corpus.log",
         params:
-            files=files,
-            settings=settings(
-                "corpus.table.import_table",
-                file=str(locate(cfg.corpus)),
-                sha256=INPUT_HASHES[cfg.corpus],
-                **cfg.table.model_dump(),
-            ),
-        shell:
-            JOB
+            call=call("corpus", file=str(locate(cfg.corpus)), **cfg.table.model_dump()),
+            content=layout.input_hashes[cfg.corpus],
 
 else:
 
     rule rewrite:
         input:
-            STAMP,
-            generated_on_cluster,
+            records,
+            rewriting.prepare,
         output:
-            REWRITE,
+            "<results>/rewrites/{narrative}/{author}/{repeat}.json",
         log:
-            f"{LOGS}/rewrite/{{narrative}}.{{author}}.{{repeat}}.log",
+            "<logs>/rewrite/{narrative}.{author}.{repeat}.log",
         localrule: True
         threads: 0  # it waits for a server, and needs no core
         params:
-            key=lambda wildcards: task_of(wildcards).fingerprint + code_hash("rewrite.session"),
+            key=rewriting.key,
         run:
-            rewrite(wildcards, output[0], log[0])
+            rewriting.rewrite(rule, wildcards, output[0], log[0])
 
+    # It runs inside Snakemake, because thousands of paths do not fit on a command line.
     rule gather:
         input:
-            rewrites_to_gather,
+            rewriting.files,
         output:
-            GATHERED,
+            corpus="<results>/corpus.jsonl",
+            origins="<results>/work/origins.json",
         log:
-            f"{LOGS}/gather.log",
+            "<logs>/gather.log",
         localrule: True
-        run:
-            gather(input, Path(output[0]))
-
-    rule corpus:
-        input:
-            STAMP,
-            gathered=GATHERED,
-        output:
-            corpus=CORPUS,
-            origins=ORIGINS,
-        log:
-            f"{LOGS}/corpus.log",
-        localrule: True
-        conda:
-            ENVIRONMENT
         params:
-            files=files,
-            settings=settings("corpus.gather.write_rewritten"),
-        shell:
-            JOB
+            # Snakemake ignores the order of inputs, which is the order of the corpus.
+            key=digest([code_hash("jobs.gather"), rewriting.files]),
+        run:
+            with explaining_once(log[0]):
+                gather.run(input, output.corpus, output.origins)
 
-    # Copy the study's replies to resources/recordings, to be shipped.
+    # Add the study's replies to resources/recordings, to be shipped.
     rule record:
         input:
-            CORPUS,
+            "<results>/corpus.jsonl",
         log:
-            f"{LOGS}/record.log",
+            "<logs>/record.log",
         localrule: True
         run:
-            record(TASKS.values(), SESSION.store, Path("resources/recordings", cfg.study))
-
-    rule fetch_rewriter:
-        output:
-            weights=f"{WORK}/weights/rewriter/{slug(cfg.rewriter.model)}.json",
-        log:
-            f"{LOGS}/fetch_rewriter.log",
-        localrule: True
-        conda:
-            ENVIRONMENT
-        params:
-            files=files,
-            settings=settings(
-                "hub.fetch_weights", model=cfg.rewriter.model, setting="rewriter.model"
-            ),
-        shell:
-            JOB
+            rewriting.record(log[0])
 
     # On a cluster only: one job that runs the local rewriter for every missing reply.
-    rule generate:
+    use rule job as generate with:
         input:
-            weights=rules.fetch_rewriter.output.weights,
+            weights=layout.rewriter_weights(),
         output:
-            receipt=f"{WORK}/generated/{{batch}}.json",
+            receipt="<results>/work/generated/{batch}.json",
         log:
-            f"{LOGS}/generate/{{batch}}.log",
-        conda:
-            ENVIRONMENT
+            "<logs>/generate/{batch}.log",
         threads: 16  # or as many as --cores allows
         resources:
-            mem_mb=lambda wildcards, input, attempt: attempt
-            * sizing.rewriter_mb(sizing.weights_mb(input.weights)),
-            runtime=lambda wildcards, attempt: attempt * (10 + 2 * local_minutes(missing_tasks())),
+            mem_mb=sizing.rewriter_mb,
+            runtime=rewriting.generating_minutes,
         params:
-            files=files,
-            # Taking `output` keeps this out of the rerun triggers: a receipt never goes stale.
-            settings=lambda wildcards, output: GENERATE(wildcards),
-        shell:
-            JOB
+            # A param that takes `output` triggers no rerun, and a receipt never goes stale.
+            call=lambda wildcards, output: call("generate", config=cfg.model_dump())(wildcards),

@@ -1,56 +1,38 @@
-rule fetch_encoder:
-    input:
-        STAMP,
+# Compute nodes may have no network, so models are downloaded on the submit host.
+use rule local_job as download with:
     output:
-        weights=f"{WORK}/weights/encoders/{{encoder}}.json",
+        weights="<results>/work/weights/{role}/{model}.json",
     log:
-        f"{LOGS}/fetch_encoder/{{encoder}}.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
+        "<logs>/download/{role}/{model}.log",
     params:
-        files=files,
-        settings=settings(
-            "hub.fetch_weights",
-            lambda wildcards: {"model": ENCODERS[wildcards.encoder].source},
-            setting="encoders",
-        ),
-    shell:
-        JOB
+        call=call("download", source=layout.download),
 
 
 # A rule's outputs are fixed and encoders differ in depth, so each gets a copy: embed, embed_2, ...
-for number, (model, encoder) in enumerate(MODELS.items(), 1):
+for number, model in enumerate(layout.models, 1):
 
     rule:
         name:
             "embed" if number == 1 else f"embed_{number}"
         input:
-            corpus=CORPUS,
-            weights=f"{WORK}/weights/encoders/{model.removesuffix(RANDOM)}.json",
+            corpus="<results>/corpus.jsonl",
+            weights=layout.weights(model),
         output:
-            layers=each_layer(LAYER, [f"{model}/{pooling}" for pooling in cfg.poolings]),
-            summary=EMBEDDED.format(model=model),
+            layers=layout.each_layer(
+                "<results>/embeddings/{view}/layer_{layer}.h5", layout.views_of([model])
+            ),
+            summary=f"<results>/embeddings/{model}/embedding.json",
         log:
-            f"{LOGS}/embed/{model}.log",
+            f"<logs>/embed/{model}.log",
         conda:
-            ENVIRONMENT
+            CONDA_ENVIRONMENT
         threads: 16  # or as many as --cores allows
         resources:
             gpu=int(cfg.gpu),
-            mem_mb=embedding_resource(sizing.embedding_mb),
-            runtime=embedding_resource(sizing.embedding_minutes),
+            mem_mb=sizing.embedding_mb,
+            runtime=sizing.embedding_minutes,
         params:
             files=files,
-            settings=settings(
-                "embed.run.embed",
-                encoder=vars(encoder),
-                poolings=cfg.poolings,
-                precision=cfg.precision,
-                max_length=cfg.max_length,
-                random_seed=cfg.seed if model.endswith(RANDOM) else None,
-                store=cfg.store,
-                gpu=cfg.gpu,
-            ),
+            call=call("embed", **layout.embedding(model)),
         shell:
-            JOB
+            RUN_JOB

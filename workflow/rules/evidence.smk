@@ -1,107 +1,58 @@
-EVIDENCE = cfg.evidence.model_dump(exclude={"random_weights"}) | {"seed": cfg.seed}
-
-
-rule evidence:
+use rule analysis_job as evidence with:
     input:
-        corpus=CORPUS,
-        layer=LAYER,
+        corpus="<results>/corpus.jsonl",
+        layer="<results>/embeddings/{view}/layer_{layer}.h5",
     output:
-        rows=f"{WORK}/evidence/{{view}}/layer_{{layer}}.json",
+        measured="<results>/work/evidence/{view}/layer_{layer}.json",
     log:
-        f"{LOGS}/evidence/{{view}}/layer_{{layer}}.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
+        "<logs>/evidence/{view}/layer_{layer}.log",
     params:
-        files=files,
-        settings=settings("evidence.layer_job.weigh", with_layer, **EVIDENCE),
-    shell:
-        JOB
+        call=call(
+            "evidence",
+            key=layout.layer_key,
+            control=layout.layer_control,
+            settings=layout.evidence_settings(),
+        ),
 
 
-rule control:
+use rule analysis_job as control with:
     input:
-        corpus=CORPUS,
+        corpus="<results>/corpus.jsonl",
     output:
-        rows=f"{WORK}/controls/{{control}}.json",
+        measured="<results>/work/control/{control}.json",
     log:
-        f"{LOGS}/control/{{control}}.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
+        "<logs>/control/{control}.log",
     params:
-        files=files,
-        settings=settings(
-            "evidence.controls.weigh", lambda wildcards: {"control": wildcards.control}, **EVIDENCE
+        call=call(
+            "control",
+            name=wildcard("control"),
+            describe=layout.control,
+            settings=layout.evidence_settings(),
         ),
-    shell:
-        JOB
 
 
-rule evidence_table:
+use rule analysis_job as evidence_table with:
     input:
-        parts=each_layer(rules.evidence.output.rows, MODEL_VIEWS)
-        + expand(rules.control.output.rows, control=["words", "characters", "length"]),
+        layers=layout.each_layer(rules.evidence.output.measured, layout.all_views),
+        model_free=expand(rules.control.output.measured, control=layout.controls),
     output:
-        evidence=report(
-            f"{OUT}/evidence.csv",
-            "../report/evidence.rst",
-            "Tables",
-            labels={"table": "evidence.csv"},
-        ),
-        controls=report(
-            f"{OUT}/controls.csv",
-            "../report/controls.rst",
-            "Tables",
-            labels={"table": "controls.csv"},
-        ),
+        evidence=report("<results>/evidence.csv", "../report/evidence.rst", "Tables"),
+        controls=report("<results>/controls.csv", "../report/controls.rst", "Tables"),
     log:
-        f"{LOGS}/evidence_table.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
+        "<logs>/evidence_table.log",
     params:
-        files=files,
-        settings=settings("evidence.tables.collect"),
-    shell:
-        JOB
+        call=call("evidence_table"),
+        order=" ".join(layout.views),
 
 
-rule quality:
+use rule analysis_job as quality with:
     input:
-        corpus=CORPUS,
-        origins=ORIGINS,
-        embedded=expand(EMBEDDED, model=ENCODERS),
+        corpus="<results>/corpus.jsonl",
+        origins="<results>/work/origins.json",
+        embedded=expand("<results>/embeddings/{model}/embedding.json", model=layout.encoders),
     output:
-        table=report(
-            f"{OUT}/quality.csv",
-            "../report/quality.rst",
-            "Tables",
-            labels={"table": "quality.csv"},
-        ),
+        table=report("<results>/quality.csv", "../report/quality.rst", "Tables"),
     log:
-        f"{LOGS}/quality.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
+        "<logs>/quality.log",
     params:
-        files=files,
-        settings=settings("corpus.quality.measure_quality"),
-    shell:
-        JOB
+        call=call("quality"),

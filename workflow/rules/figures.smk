@@ -1,96 +1,29 @@
-rule figure_grid:
+# Every figure in narrative_layers/catalogue.py, for one encoder and pooling.
+use rule analysis_job as figure with:
     input:
-        corpus=CORPUS,
-        layers=grid_layers,
-        gdv=rules.gdv_table.output.gdv,
+        reads=layout.figure_inputs,
     output:
-        figure=in_report(f"{FIGURE}/{{grid}}.{{format}}", "grid", "The paper's figures"),
-    log:
-        f"{LOGS}/figures/{{view}}/{{grid}}.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
-    params:
-        files=files,
-        settings=settings("figures.grid.draw_grid", with_grid, **cfg.figures.model_dump()),
-    shell:
-        JOB
-
-
-rule figure_trends:
-    input:
-        gdv=rules.gdv_table.output.gdv,
-    output:
-        figure=in_report(PAPER_FIGURES[4], "trends", "The paper's figures"),
-    log:
-        f"{LOGS}/figures/{{view}}/trends.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
-    params:
-        files=files,
-        settings=settings(
-            "figures.trends.draw_trends", with_view, factor_names=FACTOR_NAMES, dpi=cfg.figures.dpi
+        png=report(
+            "<results>/figures/{view}/{figure}.png",
+            "../report/figure.rst",
+            layout.figure_category,
+            "{view}",
+            {"figure": "{figure}"},
         ),
-    shell:
-        JOB
-
-
-rule figure_evidence:
-    input:
-        evidence=rules.evidence_table.output.evidence,
-        controls=rules.evidence_table.output.controls,
-    output:
-        tests=in_report(EVIDENCE_FIGURES[0], "evidence", "Evidence"),
-        variance=in_report(EVIDENCE_FIGURES[1], "variance", "Evidence"),
+        pdf="<results>/figures/{view}/{figure}.pdf",
     log:
-        f"{LOGS}/figures/{{view}}/evidence.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
+        "<logs>/figure/{view}/{figure}.log",
     params:
-        files=files,
-        settings=settings(
-            "figures.evidence.draw_evidence",
-            with_view,
-            factor_names=FACTOR_NAMES,
-            confidence=cfg.evidence.confidence,
-            dpi=cfg.figures.dpi,
+        call=call(
+            "figure", view=layout.view_key, draw=layout.drawing, **layout.figure_settings(results)
         ),
-    shell:
-        JOB
+        caption=layout.caption,
 
 
-rule figure_comparison:
-    input:
-        evidence=rules.evidence_table.output.evidence,
+# The figures that show all encoders and poolings together.
+use rule figure as study_figure with:
     output:
-        figure=in_report(COMPARISON_FIGURE, "comparison", "Evidence"),
+        png=report("<results>/figures/{figure}.png", "../report/figure.rst", "Evidence"),
+        pdf="<results>/figures/{figure}.pdf",
     log:
-        f"{LOGS}/figures/comparison.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
-    params:
-        files=files,
-        settings=settings(
-            "figures.evidence.draw_comparison", factor_names=FACTOR_NAMES, dpi=cfg.figures.dpi
-        ),
-    shell:
-        JOB
+        "<logs>/figure/{figure}.log",

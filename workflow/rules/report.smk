@@ -1,80 +1,41 @@
-rule provenance:
+use rule local_job as provenance with:
     input:
-        corpus=CORPUS,
-        origins=ORIGINS,
-        embedded=expand(EMBEDDED, model=ENCODERS),
+        corpus="<results>/corpus.jsonl",
+        origins="<results>/work/origins.json",
+        embedded=expand("<results>/embeddings/{model}/embedding.json", model=layout.encoders),
     output:
-        provenance=report(
-            f"{OUT}/provenance.json",
-            "../report/provenance.rst",
-            "Tables",
-            labels={"table": "provenance.json"},
-        ),
+        provenance=report("<results>/provenance.json", "../report/provenance.rst", "Tables"),
     log:
-        f"{LOGS}/provenance.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
+        "<logs>/provenance.log",
     params:
-        files=files,
-        settings=settings(
-            "provenance.record_provenance", config=cfg.model_dump(), inputs=INPUT_HASHES
+        call=call(
+            "provenance", config=cfg.model_dump(), inputs=layout.input_hashes, version=__version__
         ),
-    shell:
-        JOB
 
 
-rule explorer:
+use rule analysis_job as explorer with:
     input:
-        layers=own_layers(LAYER),
-        pca=own_layers(PCA),
-        mds=own_layers(MDS),
+        layers=layout.own_layers("<results>/embeddings/{view}/layer_{layer}.h5"),
+        points=layout.own_layers("<results>/projections/{view}/{method}/layer_{layer}.csv"),
     output:
-        data=f"{WORK}/explorer/{{view}}.json",
+        data="<results>/work/explorer/{view}.json",
     log:
-        f"{LOGS}/explorer/{{view}}.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
+        "<logs>/explorer/{view}.log",
     params:
-        files=files,
-        settings=settings("report.explorer.prepare_explorer", with_view),
-    shell:
-        JOB
+        call=call("explorer", view=layout.view_key),
 
 
-rule report:
+use rule analysis_job as report with:
     input:
-        evidence=rules.evidence_table.output.evidence,
-        controls=rules.evidence_table.output.controls,
-        corpus=CORPUS,
-        origins=ORIGINS,
-        gdv=rules.gdv_table.output.gdv,
-        quality=rules.quality.output.table,
-        provenance=rules.provenance.output.provenance,
-        explorers=expand(rules.explorer.output.data, view=VIEWS),
-        figures=[
-            figure.format(view=view, format="png") for view in VIEWS for figure in PAPER_FIGURES
-        ],
+        "<results>/corpus.jsonl",
+        layout.tables,
+        layout.figure_files(),
+        provenance="<results>/provenance.json",
+        origins="<results>/work/origins.json",
+        explorers=expand(rules.explorer.output.data, view=layout.views),
     output:
-        page=report(
-            f"{OUT}/report.html", "../report/page.rst", "Report", labels={"page": "report.html"}
-        ),
+        page=report("<results>/report.html", "../report/page.rst", "Report"),
     log:
-        f"{LOGS}/report.log",
-    group:
-        "analysis"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=analysis_mb,
-        runtime=analysis_minutes,
+        "<logs>/report.log",
     params:
-        files=files,
-        settings=settings("report.page.write_report", names=cfg.labels()),
-    shell:
-        JOB
+        call=call("report"),

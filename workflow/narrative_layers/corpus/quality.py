@@ -1,58 +1,57 @@
-"""quality.csv: weak rewriting must be visible, or it passes for a finding about the encoder."""
+"""Weak rewriting must be visible, or it passes for a finding about the encoder."""
 
-from collections import defaultdict
-from pathlib import Path
-from statistics import fmean
+from collections.abc import Sequence
 
-from narrative_layers.files import read_json
-from narrative_layers.formats.corpus import FACTORS, read_corpus
-from narrative_layers.formats.tables import Row, write_table
+import pandas as pd
+
+from narrative_layers.formats.corpus import FACTORS, Text
+from narrative_layers.formats.origins import Embedded, Origins
+from narrative_layers.limits import MAX_UNKNOWN_SHARE
 from narrative_layers.overlap import copied_share, words
 
-_MEANS = ("words", "length_ratio", "copied_share")
-_COUNTS = ("texts", "originals", "duplicates", "retries", "truncated")
 _LEVELS = {"all": (), "author": ("author",), "narrative": ("narrative",), "cell": FACTORS}
+_AVERAGED = ("words", "length_ratio", "copied_share", "unknown_share")  # all others are summed
 
 
-def _summarise(texts: list[Row]) -> Row:
-    summary: Row = {column: sum(text[column] for text in texts) for column in _COUNTS}
-    for column in _MEANS:
-        values = [text[column] for text in texts if column in text]
-        summary[column] = fmean(values) if values else None
-    return summary
-
-
-def measure_quality(corpus: Path, origins: Path, embedded: list[Path], table: Path) -> None:
-    origin = read_json(origins)
-    truncated = {text_id for path in embedded for text_id in read_json(path)["truncated"]}
-    texts = read_corpus(corpus)
+def _each_text(
+    texts: Sequence[Text], origins: Origins, encoders: Sequence[Embedded]
+) -> pd.DataFrame:
+    truncated = {text_id for encoder in encoders for text_id in encoder["truncated"]}
     seen = {text.text for text in texts if text.original}
-    measured = []
-    for text in texts:
-        length = len(words(text.text))
-        row: Row = {
-            "narrative": text.narrative,
-            "author": text.author,
-            "texts": 1,
-            "originals": text.original,
-            "words": length,
-            "duplicates": not text.original and text.text in seen,
-            "retries": len(origin["faults"].get(text.id, [])),
-            "truncated": text.id in truncated,
-        }
-        seen.add(text.text)
-        original = origin["originals"].get(text.narrative, "")
-        if not text.original and (original_length := len(words(original))):
-            row["length_ratio"] = length / original_length
-            row["copied_share"] = copied_share(original, text.text)
-        measured.append(row)
     rows = []
-    for level, keys in _LEVELS.items():
-        groups = defaultdict(list)
-        for row in measured:
-            groups[tuple(row[key] for key in keys)].append(row)
-        for names, group in groups.items():
-            rows.append(
-                {"level": level, **dict(zip(keys, names, strict=True)), **_summarise(group)}
-            )
-    write_table(table, ("level", *FACTORS, *_COUNTS[:2], *_MEANS, *_COUNTS[2:]), rows)
+    for text in texts:
+        length, original = len(words(text.text)), origins["originals"].get(text.narrative, "")
+        original_length = 0 if text.original else len(words(original))
+        counts = [encoder["unknown_tokens"].get(text.id, (0, 1)) for encoder in encoders]
+        unknown, tokens = max(counts, key=lambda count: count[0] / count[1])
+        rows.append(
+            {
+                "texts": 1,
+                "originals": text.original,
+                "words": length,
+                "length_ratio": length / original_length if original_length else None,
+                "copied_share": copied_share(original, text.text) if original_length else None,
+                "duplicates": not text.original and text.text in seen,
+                "retries": len(origins["faults"].get(text.id, [])),
+                "truncated": text.id in truncated,
+                "unknown_tokens": unknown,
+                "unknown_share": unknown / tokens,
+                "unreadable": unknown / tokens > MAX_UNKNOWN_SHARE,
+            }
+        )
+        seen.add(text.text)
+    return pd.DataFrame(rows, dtype=float)
+
+
+def measure_quality(
+    texts: Sequence[Text], origins: Origins, encoders: Sequence[Embedded]
+) -> pd.DataFrame:
+    """A row for all texts, and for each author, narrative and cell."""
+    measured = _each_text(texts, origins, encoders)
+    summary = {column: "mean" if column in _AVERAGED else "sum" for column in measured}
+    tables = []
+    for level, factors in _LEVELS.items():
+        keys = {f: [getattr(t, f) if f in factors else "" for t in texts] for f in FACTORS}
+        groups = measured.assign(level=level, **keys).groupby(["level", *FACTORS], sort=False)
+        tables.append(groups.agg(summary).reset_index())
+    return pd.concat(tables, ignore_index=True)

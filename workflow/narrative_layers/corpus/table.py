@@ -8,8 +8,8 @@ from pathlib import Path
 
 from narrative_layers.corpus.sheets import Record, header_key, read_records
 from narrative_layers.errors import UserError
-from narrative_layers.files import tidy, write_json
-from narrative_layers.formats.corpus import FACTORS, Text, write_corpus
+from narrative_layers.files import tidy
+from narrative_layers.formats.corpus import FACTORS, Text
 from narrative_layers.limits import MAX_CELLS, MAX_TEXT_CHARACTERS, MAX_TEXTS
 
 _REQUIRED = (*FACTORS, "text")
@@ -89,21 +89,3 @@ def _text(cell: str) -> str:
     if not (text := tidy(cell)):
         raise ValueError("the text is empty. Fill it in, or delete the row")
     return text
-
-
-def import_table(
-    corpus: Path,
-    origins: Path,
-    *,
-    file: str,
-    sha256: str,
-    columns: dict[str, str],
-    encoding: str,
-    sheet: str | None,
-) -> str:
-    texts = read_texts(Path(file), columns, encoding, sheet)
-    write_corpus(corpus, texts)
-    originals = {text.narrative: text.text for text in reversed(texts) if text.original}
-    write_json(origins, {"originals": originals, "faults": {}, "sha256": sha256})
-    narratives, authors = len({t.narrative for t in texts}), len({t.author for t in texts})
-    return f"Read {len(texts):,} texts: {narratives:,} narratives, {authors:,} authors."

@@ -2,42 +2,63 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from narrative_layers.files import atomic
-from narrative_layers.formats.layers import FORMAT_VERSION, open_checked
+from narrative_layers.errors import UserError
+from narrative_layers.formats.layers import create, open_checked
+
+
+class Reading(NamedTuple):
+    """How an encoder read one text."""
+
+    truncated: bool
+    unknown_tokens: int
+    tokens: int
 
 
 class VectorCache:
     """A folder of HDF5 shards that are written once, so that studies can share it at any time."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, wanted: Collection[str]) -> None:
+        """Find the wanted texts. Those in a damaged shard count as missing."""
         self.folder = folder
         self.places: dict[str, tuple[Path, int]] = {}
-        self.truncated: set[str] = set()
+        self.readings: dict[str, Reading] = {}
         for shard in sorted(folder.glob("*.h5")):
-            self._index(shard)
+            try:
+                self._check_and_index(shard, set(wanted) - self.places.keys())
+            except UserError:
+                print(f"{shard} is damaged and is not used. You can delete it.")
 
-    def _index(self, shard: Path) -> None:
+    def _check_and_index(self, shard: Path, missing: set[str]) -> None:
         with open_checked(shard) as file:
-            keys, truncated = file["key"][:].astype(str), file["truncated"][:]
-        self.places |= {key: (shard, row) for row, key in enumerate(keys.tolist())}
-        self.truncated.update(keys[truncated].tolist())
+            keys = file["key"][:].astype(str).tolist()
+            if missing.isdisjoint(keys):
+                return
+            readings = [Reading(bool(cut), *counts) for cut, *counts in file["reading"][:].tolist()]
+            # What was never written is read as zeros, which pass HDF5's checksum.
+            written = all(layer.any(axis=1).all() for layer in file["vectors"])
+            if not (written and all(reading.tokens for reading in readings)):
+                raise OSError("part of it was never written")
+        self._index(shard, keys, readings)
 
-    def add(self, keys: list[str], truncated: list[bool], vectors: NDArray[np.float32]) -> None:
+    def _index(self, shard: Path, keys: list[str], readings: list[Reading]) -> None:
+        self.places |= {key: (shard, row) for row, key in enumerate(keys)}
+        self.readings |= zip(keys, readings, strict=True)
+
+    def add(self, keys: list[str], readings: list[Reading], vectors: NDArray[np.float32]) -> None:
         shard = self.folder / f"{uuid.uuid4().hex}.h5"
-        with atomic(shard) as scratch, h5py.File(scratch, "w", locking=False) as file:
-            file.attrs["format_version"] = FORMAT_VERSION
+        with create(shard) as file:
             file.create_dataset("key", data=np.array(keys, dtype="S"), fletcher32=True)
-            file.create_dataset("truncated", data=np.array(truncated), fletcher32=True)
+            file.create_dataset("reading", data=np.array(readings), fletcher32=True)
             one_layer = (1, *vectors.shape[1:])
             file.create_dataset("vectors", data=vectors, chunks=one_layer, fletcher32=True)
-        self._index(shard)
+        self._index(shard, keys, readings)
 
     def layer(self, keys: Sequence[str], layer: int) -> NDArray[np.float32]:
         wanted = defaultdict(list)

@@ -1,14 +1,14 @@
 """What the workflow must know of an encoder before any job: its layers, kind and revision."""
 
 import json
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from narrative_layers.errors import UserError, first_line
-from narrative_layers.files import atomic, digest, file_digest, read_json, write_json
-from narrative_layers.hub import split_revision, unavailable
+from narrative_layers.files import atomic, digest, file_digest, read_json, slug, write_json
+from narrative_layers.models.hub import split_revision, unavailable
 
 
 @dataclass(frozen=True)
@@ -17,15 +17,17 @@ class Encoder:
     source: str  # a folder, or NAME@COMMIT
     revision: str  # the hub's commit, or a hash of the folder's files
     layers: int  # including the embedding layer
-    causal: bool
+    causal: bool  # as far as its config tells; the loaded model is tried as well
 
 
-def slug(name: str) -> str:
-    safe = re.sub(r"[^A-Za-z0-9._-]", "_", name.replace("/", "--")).strip("._-")
-    return safe if 0 < len(safe) <= 100 else f"{safe[-80:].lstrip('._-')}{digest(name)[:12]}"
+def cls_refused(name: str) -> UserError:
+    return UserError(
+        f"poolings: {name} reads left to right, so `cls` would see only the first token. "
+        "Use poolings: [mean, last]."
+    )
 
 
-def resolve_encoders(names: list[str], poolings: list[str], pins: Path) -> dict[str, Encoder]:
+def resolve_encoders(names: list[str], poolings: Sequence[str], pins: Path) -> dict[str, Encoder]:
     """The encoders by folder name."""
     encoders: dict[str, Encoder] = {}
     for name in names:
@@ -33,22 +35,27 @@ def resolve_encoders(names: list[str], poolings: list[str], pins: Path) -> dict[
             raise UserError(f"encoders: two would share the folder {slug(name)!r}. Rename one.")
         encoder = encoders[slug(name)] = _resolve(name, pins)
         if encoder.causal and "cls" in poolings:
-            raise UserError(
-                f"poolings: {name} reads left to right, so `cls` would see only the first token. "
-                "Use poolings: [mean, last]."
-            )
+            raise cls_refused(name)
     return encoders
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return sorted(p for p in folder.iterdir() if p.is_file()) if folder.is_dir() else []
+
+
+def pin_name(name: str) -> str:
+    """The file that remembers an encoder. A folder gets a new one whenever its files change."""
+    files = _files_in(Path(name).expanduser())
+    state = [(p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in files]
+    return f"{slug(name)}.{digest([name, state])[:12]}.json"
 
 
 def _resolve(name: str, pins: Path) -> Encoder:
     """Remembered, so that later runs are quick, work offline and keep the same revision."""
-    folder = Path(name).expanduser()
-    files = sorted(p for p in folder.iterdir() if p.is_file()) if folder.is_dir() else []
-    state = [(p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in files]
-    pin = pins / f"{slug(name)}.{digest([name, state])[:12]}.json"
+    folder, pin = Path(name).expanduser(), pins / pin_name(name)
     if not pin.exists():
         if folder.is_dir():
-            source, revision = name, digest({p.name: file_digest(p) for p in files})
+            source, revision = name, digest({p.name: file_digest(p) for p in _files_in(folder)})
         else:
             folder = _hub_config(name).parent
             source, revision = f"{split_revision(name)[0]}@{folder.name}", folder.name
@@ -87,9 +94,14 @@ def _architecture(name: str, folder: Path) -> tuple[int, bool]:
             f"encoders: {name} is not a text model that transformers loads without remote code "
             f"({cause}). Choose another."
         ) from None
+    # A multimodal model such as LLaVA is of its own kind, and holds a language model of another.
+    kinds = {config.model_type, text.model_type}
+    generates = (
+        auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES | auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
+    )
     decoder_only = (
-        config.model_type in auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
-        and config.model_type not in auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
+        not kinds.isdisjoint(generates)
+        and kinds.isdisjoint(auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES)
         and not getattr(text, "use_bidirectional_attention", False)
     )
     causal = not config.is_encoder_decoder and (decoder_only or getattr(text, "is_decoder", False))

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from narrative_layers.onednn import PackedLinear
+from narrative_layers.models.onednn import PackedLinear
 
 _ROUNDING = {torch.float32: 2e-6, torch.bfloat16: 4e-3}
 

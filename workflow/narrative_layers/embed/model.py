@@ -13,7 +13,7 @@ from narrative_layers.embed.attention import use_onednn_attention
 from narrative_layers.embed.batching import large_batches_in_turn, small_batches_in_parallel
 from narrative_layers.embed.first_token import skip_unused_tokens
 from narrative_layers.errors import UserError, first_line
-from narrative_layers.onednn import is_faster, pack_linear_layers
+from narrative_layers.models.onednn import is_faster, pack_linear_layers
 
 Tokens = list[int]
 Pooled = dict[str, NDArray[np.float32]]  # by pooling: layers x texts x dimensions
@@ -77,14 +77,26 @@ class Embedder:
         except Exception as error:  # safetensors' and tokenizers' errors share no base class
             cause = first_line(error)
             raise UserError(f"encoders: the model in {folder} cannot be loaded: {cause}") from None
+        self._added_tokens = self.tokenizer("")["input_ids"]
         longest = _longest_input(self.tokenizer, self.model)
         self.max_length = min(longest, max_length or longest)
         self.device, self.dtype = device, torch.float32  # bfloat16's rounding would blur the trial
         self.model.to(device)
+        self.causal = self._reads_left_to_right()
         self.may_pad = self._ignores_padding()
         self.dtype = getattr(torch, precision)
         if device == "cpu":
             self._tune_for_cpu(cls_only)
+
+    def _reads_left_to_right(self) -> bool:
+        """Whether the first token's vector stays the same when later tokens change."""
+        [ids], _ = self.tokenize([SAMPLE])
+        self.causal = False
+        one, other = (
+            self.forward([tokens], ["cls"])["cls"][-1, 0]
+            for tokens in (ids, [ids[0], *[ids[1]] * (len(ids) - 1)])
+        )
+        return bool(np.linalg.norm(one - other) <= ROUNDING * np.linalg.norm(one))
 
     def _ignores_padding(self) -> bool:
         """Convolutions and Fourier transforms (ConvBERT, MobileBERT, FNet) reach past the mask."""
@@ -118,6 +130,14 @@ class Embedder:
             tokens[i] = cut["input_ids"]
         return tokens, truncated
 
+    def count_unknown(self, tokens: Tokens) -> tuple[int, int]:
+        """How many of a text's own tokens are unknown to the encoder, and how many it has."""
+        added, unknown = self._added_tokens, self.tokenizer.unk_token_id
+        # In some models, the start token that is added to every text is the unknown token.
+        return max(0, tokens.count(unknown) - added.count(unknown)), max(
+            1, len(tokens) - len(added)
+        )
+
     def embed(self, tokens: Sequence[Tokens], poolings: Sequence[str]) -> Iterator[Batch]:
         """Batches, longest first."""
         schedule = small_batches_in_parallel if self.device == "cpu" else large_batches_in_turn
@@ -138,6 +158,10 @@ class Embedder:
             output = self.model(
                 input_ids=ids, attention_mask=mask.long(), output_hidden_states=True
             )
+        if self.causal:
+            # Such a model parks a huge activation on its first position. In a mean, that would
+            # measure 1 / length. A text of one token has nothing else to give.
+            mask[:, 0] = lengths == 1
         pooled = {}
         for pooling in poolings:
             if pooling != "cls" and any(s.shape[1] < width for s in output.hidden_states):
@@ -158,4 +182,4 @@ def _pool(
         return states[:, 0]
     if pooling == "last":
         return states[torch.arange(len(states), device=states.device), lengths - 1]
-    return states.masked_fill(~mask[..., None], 0).sum(1) / lengths[:, None]
+    return states.masked_fill(~mask[..., None], 0).sum(1) / mask.sum(1, keepdim=True)

@@ -1,16 +1,12 @@
 """The same evidence from features that need no model."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
-from narrative_layers.evidence.measure import Settings, measure
 from narrative_layers.evidence.probe import Features, Mask
-from narrative_layers.files import write_json
-from narrative_layers.formats.corpus import read_corpus
 from narrative_layers.overlap import words
 
 MAX_TERMS = 2048
@@ -41,9 +37,13 @@ def control_features(control: str, texts: list[str]) -> Features:
     return tf_idf
 
 
-def weigh(corpus: Path, rows: Path, *, control: str, **settings: Any) -> None:
-    texts = read_corpus(corpus)
-    features = control_features(control, [text.text for text in texts])
-    vectors = features(np.ones(len(texts), dtype=bool))
-    measured = measure(vectors, texts, Settings(**settings), features)
-    write_json(rows, [{"control": control} | row for row in measured])
+def word_features(texts: list[str]) -> Features:
+    return control_features("words", texts)
+
+
+def character_features(texts: list[str]) -> Features:
+    return control_features("characters", texts)
+
+
+def length_features(texts: list[str]) -> Features:
+    return control_features("length", texts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +17,10 @@ from narrative_layers.evidence.resampling import (
 )
 from narrative_layers.evidence.variance import variance_shares
 from narrative_layers.formats.corpus import FACTORS, Text, labels
-from narrative_layers.formats.tables import Row, defined
 from narrative_layers.geometry.arrays import Floats, group_means, standardise
 from narrative_layers.geometry.gdv import gdv, gdv_each, why_undefined
 
+Row = dict[str, Any]
 MIN_NARRATIVES_FOR_INTERVAL = 3
 
 
@@ -48,9 +49,7 @@ def measure(
     _add_probes(rows, features or (lambda _: vectors), design, settings)
     for row in rows.values():
         row["note"] = "; ".join(dict.fromkeys(row.pop("notes")))
-    return [
-        {k: defined(v) if isinstance(v, float) else v for k, v in r.items()} for r in rows.values()
-    ]
+    return [{k: None if v != v else v for k, v in r.items()} for r in rows.values()]
 
 
 def _add_resampled(

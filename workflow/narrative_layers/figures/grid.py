@@ -1,7 +1,6 @@
 """Figures 1-4: one projection, a panel a layer, coloured by one factor."""
 
 import math
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,18 +10,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.transforms import Affine2D
 
-from narrative_layers.figures.style import (
-    MARKERS,
-    PAGE_WIDTH,
-    is_approximate,
-    save,
-    shorten,
-    view_name,
-)
-from narrative_layers.formats.corpus import labels, read_corpus
-from narrative_layers.formats.points import read_points
-from narrative_layers.formats.tables import read_table, select
-from narrative_layers.palette import colour_and_shape
+from narrative_layers.figures.palette import colour_and_shape
+from narrative_layers.figures.style import MARKERS, Style, is_approximate, shorten, view_name
+from narrative_layers.formats.results import Results
+from narrative_layers.formats.tables import select
 
 MAX_NAMED_CLASSES = 20
 NAMED_AMONG_MANY = 10
@@ -30,7 +21,8 @@ VECTOR_POINTS = 3000  # above this, a PDF holds the points as an image
 TURN_POINTS = 25  # classes are drawn in turns of this many, so that none hides the others
 ROOMY_POINTS = 1000  # a panel with more coloured points gets smaller ones
 # In inches, as is the whole canvas.
-MARGIN, GAP, CAPTION, HEADER, LEGEND_ROW = 0.08, 0.08, 0.26, 0.5, 0.17
+MARGIN, GAP, CAPTION, TEXT_ROW = 0.08, 0.08, 0.26, 0.17
+LEGEND_COLUMN = 2.3
 
 Group = tuple[str, np.ndarray, dict[str, Any]]  # legend entry, rows, line style
 
@@ -79,53 +71,55 @@ def _draw_points(
     canvas.text(end + 0.03, y, f"{bar:g}", size=5.5, color="#555555", va="center")
 
 
-def draw_grid(
-    corpus: Path,
-    layers: list[Path],
-    gdv: Path,
-    figure: list[Path],
-    *,
-    view: dict[str, str],
-    space: str,
-    factor: str,
-    factor_name: str,
-    names: dict[str, str],
-    dpi: int,
-    point_size: float,
-) -> None:
-    texts = read_corpus(corpus)
-    ids = [text.id for text in texts]
-    scores = select(read_table(gdv), **view, space=space, factor=factor)
-    named, rest = _groups(labels(texts, factor), names, point_size)
+def _draw_panel(canvas: Axes, corner: np.ndarray, side: float, layer: int, gdv: float) -> None:
+    x, y = corner
+    canvas.add_artist(Rectangle((x, y), side, side, fill=False, ec="#888888", lw=0.5, zorder=2))
+    value = "undefined" if math.isnan(gdv) else f"{gdv:z.3f}".replace("-", "\u2212")
+    top, size = y + side + 0.05, 7.5 if side > 1.3 else 5.5
+    canvas.text(x, top, f"Layer {layer}", weight="bold")
+    canvas.text(x + side, top, f"GDV {value}", ha="right", size=size)
 
-    columns = min(len(layers), 4 if len(layers) <= 16 else 6)
-    rows = math.ceil(len(layers) / columns)
-    side = (PAGE_WIDTH - 2 * MARGIN - (columns - 1) * GAP) / columns
-    # The legend goes in the last row's free panels where it fits, and else below.
-    beside = rows * columns - len(layers) >= 3 and columns == 4
+
+def draw_grid(results: Results, style: Style, space: str, label: str, factor: str) -> Figure:
+    texts, width = results.texts, style.width
+    scores = select(results.gdv, space=space, factor=factor).set_index("layer")["gdv"]
+    layers = [layer for layer in scores.index if style.layers is None or layer in style.layers]
+    titles = results.names["classes"][factor]
+    named, rest = _groups(texts[factor].tolist(), titles, style.point_size)
     entries = named + rest
-    legend_columns = (1 if len(entries) <= 5 else 2) if beside else 3
-    below = 0 if beside else LEGEND_ROW * (math.ceil(len(entries) / legend_columns) + 1.5)
-    height = HEADER + rows * (side + CAPTION) + below + MARGIN
-    page = Figure(figsize=(PAGE_WIDTH, height))
+
+    title = f"{label} of each layer, by {results.names['factors'][factor]}"
+    if is_approximate(results.projections, space):
+        title += " (approximate)"
+    title = style.wrap(title, 10)
+    subtitle = (
+        f"{view_name(results.view())}, {len(texts):,} texts. Bars give the scale of both axes."
+    )
+    subtitle = style.wrap(subtitle, 6.5)
+    title_height, subtitle_height = (TEXT_ROW * len(t.splitlines()) for t in (title, subtitle))
+    header = 2 * MARGIN + title_height + subtitle_height
+
+    panel = 1.7 if len(layers) <= 16 else 1.15  # about this wide, in inches
+    columns = min(len(layers), round(width / panel))
+    rows = math.ceil(len(layers) / columns)
+    side = (width - 2 * MARGIN - (columns - 1) * GAP) / columns
+    # The legend goes in the last row's free panels where it fits, and else below.
+    beside = (rows * columns - len(layers)) * side >= 2 * LEGEND_COLUMN and side > 1.5
+    legend_columns = (1 if len(entries) <= 5 else 2) if beside else int(width / LEGEND_COLUMN)
+    below = 0 if beside else TEXT_ROW * (math.ceil(len(entries) / legend_columns) + 1.5)
+    height = header + rows * (side + CAPTION) + below + MARGIN
+    page = Figure(figsize=(width, height))
     # One axes in inches holds all panels: a dozen real ones would treble the drawing time.
-    canvas = page.add_axes((0, 0, 1, 1), xlim=(0, PAGE_WIDTH), ylim=(0, height))
+    canvas = page.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
     canvas.set_axis_off()
     if len(texts) > VECTOR_POINTS:
         canvas.set_rasterization_zorder(1.5)
 
-    for index, (path, score) in enumerate(zip(layers, scores, strict=True)):
+    for index, layer in enumerate(layers):
         row, column = divmod(index, columns)
-        x, y = MARGIN + column * (side + GAP), height - HEADER - (row + 1) * (side + CAPTION)
-        canvas.add_artist(Rectangle((x, y), side, side, fill=False, ec="#888888", lw=0.5, zorder=2))
-        value = (
-            "undefined" if score["gdv"] is None else f"{score['gdv']:z.3f}".replace("-", "\u2212")
-        )
-        canvas.text(x, y + side + 0.05, f"Layer {score['layer']}", weight="bold")
-        canvas.text(
-            x + side, y + side + 0.05, f"GDV {value}", ha="right", size=7.5 if side > 1.3 else 5.5
-        )
-        points = read_points(path, ids)
+        x, y = MARGIN + column * (side + GAP), height - header - (row + 1) * (side + CAPTION)
+        _draw_panel(canvas, np.array([x, y]), side, layer, scores[layer])
+        points = results.points(space, layer)
         if np.ptp(points, axis=0).any():
             _draw_points(canvas, points, np.array([x, y]), side, [rest, named])
         else:
@@ -134,18 +128,14 @@ def draw_grid(
                 x + side / 2, y + side / 2, message, ha="center", va="center", color="#555555"
             )
 
-    title = f"{space.upper()} of each layer, by {factor_name}"
-    subtitle = f"{view_name(**view)}, {len(texts):,} texts. Bars give the scale of both axes."
-    if is_approximate(scores):
-        title += " (approximate, from landmarks)"
-    canvas.text(MARGIN, height - 0.22, title, size=10, weight="bold")
-    canvas.text(MARGIN, height - 0.4, subtitle, color="#444444")
+    canvas.text(MARGIN, height - MARGIN, title, size=10, weight="bold", va="top")
+    canvas.text(MARGIN, height - 1.5 * MARGIN - title_height, subtitle, color="#444444", va="top")
     enlarged = 6 / named[0][2]["markersize"]
     handles = [
-        Line2D([], [], **style | {"markersize": style["markersize"] * enlarged})
-        for _, _, style in entries
+        Line2D([], [], **line | {"markersize": line["markersize"] * enlarged})
+        for _, _, line in entries
     ]
-    centre = ((x + side + PAGE_WIDTH) / 2, y + side / 2) if beside else (PAGE_WIDTH / 2, below / 2)
+    centre = ((x + side + width) / 2, y + side / 2) if beside else (width / 2, below / 2)
     canvas.legend(
         handles,
         [shorten(name, 34) for name, _, _ in entries],
@@ -156,4 +146,4 @@ def draw_grid(
         handletextpad=0.2,
         labelspacing=0.5 if len(entries) <= 14 else 0.35,
     )
-    save(page, figure, dpi)
+    return page

@@ -1,21 +1,60 @@
 """What every figure shares: print size, type and saving."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import matplotlib
-import numpy as np
+import pandas as pd
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from narrative_layers.formats.tables import Row
+from narrative_layers.errors import UserError
+from narrative_layers.formats.keys import ViewKey
+from narrative_layers.formats.results import Results
 
-PAGE_WIDTH = 7.2  # inches: two journal columns
 MARKERS = "os^DvP<X>*"
 
-matplotlib.rcParams.update(
-    {
+
+@dataclass(frozen=True)
+class Style:
+    """The config's `figures` section."""
+
+    dpi: int
+    point_size: float
+    width: float  # in inches
+    font: str
+    layers: Sequence[int] | None  # those that get a panel; None for all
+
+    @property
+    def narrow(self) -> bool:
+        """One column of a journal, where panels and legends go below each other."""
+        return self.width < 5.5
+
+    def wrap(self, text: str, size: float = 9.5) -> str:
+        """Break a line in this type size so that it fits the page."""
+        return textwrap.fill(text, int(self.width * 72 / (0.64 * size)))
+
+
+Drawing = Callable[[Results, Style], Figure]
+
+
+def render(draw: Drawing, results: Results, style: Style) -> Figure:
+    """Draw with our type and line settings, leaving a notebook's own as they are."""
+    try:
+        font_manager.findfont(font_manager.FontProperties([style.font]), fallback_to_default=False)
+    except ValueError:
+        known = ", ".join(sorted(set(font_manager.get_font_names()))[:30])
+        raise UserError(
+            f"figures.font: matplotlib has no font {style.font!r}. Write serif or sans-serif, or "
+            f"one of these: {known}."
+        ) from None
+    settings: dict[Any, Any] = {
+        "font.family": style.font,
         "font.size": 7.5,
         "axes.titlesize": 8,
         "figure.titlesize": 9.5,
@@ -23,26 +62,34 @@ matplotlib.rcParams.update(
         "lines.linewidth": 1.2,
         "lines.markersize": 3.5,
         "legend.frameon": False,
-        "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
         "text.parse_math": False,  # a $ in a label is a dollar sign
     }
-)
+    with matplotlib.rc_context(settings):
+        figure = draw(results, style)
+        # Ticks are made only when the figure is shown, by which time these settings are gone.
+        for axes in figure.axes:
+            axes.tick_params(labelsize=7.5, labelfontfamily=style.font)
+    figure.set_dpi(style.dpi)
+    return figure
+
+
+def save(figure: Figure, png: Path, pdf: Path) -> None:
+    figure.savefig(png, dpi=figure.dpi, pil_kwargs={"compress_level": 3})
+    figure.set_layout_engine("none")  # laid out once, for both formats
+    with matplotlib.rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
+        figure.savefig(pdf, dpi=figure.dpi, metadata={"CreationDate": None})
 
 
 def shorten(label: str, length: int) -> str:
     return label if len(label) <= length else f"{label[: length // 2]}…{label[-length // 2 :]}"
 
 
-def view_name(encoder: str, pooling: str) -> str:
-    return f"{shorten(encoder, 60)}, {pooling} pooling"
+def view_name(view: ViewKey) -> str:
+    return f"{shorten(view['encoder'], 60)}, {view['pooling']} pooling"
 
 
-def column(rows: Sequence[Row], name: str) -> np.ndarray:
-    return np.array([row[name] for row in rows], dtype=float)  # an empty cell becomes NaN
-
-
-def is_approximate(gdv_rows: Sequence[Row]) -> bool:
-    return any(row["note"].startswith("approximate") for row in gdv_rows)
+def is_approximate(projections: pd.DataFrame, space: str) -> bool:
+    return bool(projections["approximate"][projections["space"] == space].any())
 
 
 def style_line_chart(axes: Axes, *, by_layer: bool = True) -> None:
@@ -51,12 +98,3 @@ def style_line_chart(axes: Axes, *, by_layer: bool = True) -> None:
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if by_layer:
         axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
-
-
-def save(figure: Figure, paths: Sequence[Path], dpi: int) -> None:
-    for path in paths:
-        if path.suffix == ".pdf":
-            figure.savefig(path, dpi=dpi, metadata={"CreationDate": None})
-        else:
-            figure.savefig(path, dpi=dpi, pil_kwargs={"compress_level": 3})
-        figure.set_layout_engine("none")  # laid out once, for every format

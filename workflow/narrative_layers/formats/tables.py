@@ -1,51 +1,68 @@
 """CSV tables whose text stays text in a spreadsheet. An undefined value is an empty cell."""
 
-import csv
-import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-Row = dict[str, Any]
+import pandas as pd
+
+from narrative_layers.formats.keys import ViewKey
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Record = TypeVar("Record", bound="DataclassInstance")
 
 _FORMULA = re.compile(r"'*[-=+@\t\r]")
-_TEXT_COLUMNS = {"id", "encoder", "pooling", "space", "factor", "control", "note"} | {
-    "level",
-    "narrative",
-    "author",
-}
+_KEYS = ("control", "encoder", "pooling", "layer")  # always the first columns
+# These hold text even where it looks like a number, as the label 007 does.
+_LABELS = dict.fromkeys(("encoder", "pooling", "narrative", "author", "note"), str)
 
 
-def defined(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None
-
-
-def _cell(value: Any) -> Any:
+def _for_spreadsheet(value: Any) -> Any:
     if isinstance(value, str):
         return f"'{value}" if _FORMULA.match(value) else value
-    return f"{value + 0.0:.9g}" if isinstance(value, float) else value
+    if pd.isna(value):
+        return ""
+    return f"{value + 0.0:.9g}"  # adding 0 turns -0 into 0, and True into 1
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+def _from_spreadsheet(value: Any) -> Any:
+    quoted = isinstance(value, str) and value.startswith("'") and _FORMULA.match(value)
+    return value[1:] if quoted else value
 
 
-def _value(column: str, cell: str) -> Any:
-    if column in _TEXT_COLUMNS:
-        return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-    if not cell:
-        return None
-    return int(cell) if cell.isdigit() else float(cell)
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    keys = [key for key in _KEYS if key in table]
+    ordered = table[keys].join(table.drop(columns=keys))
+    ordered.map(_for_spreadsheet).to_csv(path, index=False, lineterminator="\n")
 
 
-def read_table(path: Path) -> list[Row]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return [{c: _value(c, cell) for c, cell in row.items()} for row in csv.DictReader(file)]
+def read_table(path: Path) -> pd.DataFrame:
+    """An empty cell becomes NaN, or "" in a column of text."""
+    table = pd.read_csv(
+        path, dtype=_LABELS, keep_default_na=False, na_values=[""], float_precision="round_trip"
+    )
+    for column in table.select_dtypes(exclude="number"):
+        table[column] = table[column].fillna("").map(_from_spreadsheet)
+    return table
 
 
-def select(rows: Iterable[Row], **wanted: Any) -> list[Row]:
-    return [row for row in rows if all(row[key] == value for key, value in wanted.items())]
+def select(table: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
+    return table[(table[list(wanted)] == pd.Series(wanted)).all(axis=1)]
+
+
+def plain_rows(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    """Rows of Python's own values, with None for NaN."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def records(table: pd.DataFrame, kind: type[Record]) -> list[Record]:
+    """Rows as the dataclass that the table was written from."""
+    return [kind(**row) for row in plain_rows(table[[field.name for field in fields(kind)]])]
+
+
+def views_in(table: pd.DataFrame) -> list[ViewKey]:
+    pairs = dict.fromkeys(zip(table["encoder"], table["pooling"], strict=True))
+    return [{"encoder": encoder, "pooling": pooling} for encoder, pooling in pairs]

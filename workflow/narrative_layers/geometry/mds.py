@@ -1,7 +1,5 @@
 """Metric MDS: L-BFGS on the raw stress, from the classical solution."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
@@ -10,18 +8,10 @@ from threadpoolctl import threadpool_limits
 
 from narrative_layers.geometry.arrays import Floats, centre, distances, pair_distances, row_blocks
 from narrative_layers.geometry.pca import pca
+from narrative_layers.geometry.projected import Fit, Projected
 
 _TOLERANCE = 1e-8  # on the squared, normalised stress
 _PLACEMENT_STEPS = 40
-
-
-@dataclass(frozen=True)
-class Layout:
-    points: Floats
-    stress: float  # sqrt(sum (d - target)^2 / sum target^2), over all pairs
-    iterations: int
-    converged: bool
-    fitted: int  # the points laid out jointly; the rest were placed against them
 
 
 def _pulls(targets: Floats, spans: Floats) -> Floats:
@@ -82,23 +72,30 @@ def _stress(x: Floats, y: Floats) -> float:
     return float(np.sqrt(error / total))
 
 
-def mds(points: ArrayLike, max_iter: int = 300, landmarks: int = 3000, seed: int = 0) -> Layout:
+def mds(points: ArrayLike, max_iter: int = 300, landmarks: int = 3000, seed: int = 0) -> Projected:
     """Above `landmarks` points, a seeded sample is laid out and the rest are placed against it."""
     x = centre(points)
     if not x.any():
-        return Layout(np.zeros((len(x), 2)), 0.0, 0, True, len(x))
+        return Projected(np.zeros((len(x), 2)), Fit(stress=0.0, iterations=0, converged=True))
     # NumPy and SciPy each bring a pool of BLAS threads, and called in turn the two spin against
     # each other: two threads took four times as long as one.
     with threadpool_limits(1, "blas"):
         return _lay_out(x, max_iter, landmarks, seed)
 
 
-def _lay_out(x: Floats, max_iter: int, landmarks: int, seed: int) -> Layout:
-    start, _ = pca(x)  # classical MDS of Euclidean distances is PCA
-    if len(x) <= landmarks:
-        return Layout(*_fit(x, start, max_iter), len(x))
-    chosen = np.random.default_rng(seed).permutation(len(x)) < landmarks
-    y = np.empty((len(x), 2))
-    y[chosen], _, iterations, converged = _fit(x[chosen], start[chosen], max_iter)
-    y[~chosen] = _place(x[~chosen], x[chosen], y[chosen])
-    return Layout(y, _stress(x, y), iterations, converged, landmarks)
+def _lay_out(x: Floats, max_iter: int, landmarks: int, seed: int) -> Projected:
+    start = pca(x).points  # classical MDS of Euclidean distances is PCA
+    approximate, notes = len(x) > landmarks, []
+    if approximate:
+        chosen = np.random.default_rng(seed).permutation(len(x)) < landmarks
+        y = np.empty((len(x), 2))
+        y[chosen], _, iterations, converged = _fit(x[chosen], start[chosen], max_iter)
+        y[~chosen] = _place(x[~chosen], x[chosen], y[chosen])
+        stress = _stress(x, y)
+        notes.append(f"approximate: MDS fitted {landmarks} landmarks and placed the rest")
+    else:
+        y, stress, iterations, converged = _fit(x, start, max_iter)
+    if not converged:
+        notes.append("MDS did not converge: raise mds.max_iter")
+    fit = Fit(None, stress, iterations, converged, "; ".join(notes), approximate)
+    return Projected(y, fit)

@@ -1,13 +1,9 @@
 """The explorer's numbers for one encoder and pooling: aligned projections and neighbours."""
 
 import base64
-from pathlib import Path
 
 import numpy as np
 
-from narrative_layers.files import write_json
-from narrative_layers.formats.layers import read_layer
-from narrative_layers.formats.points import read_points
 from narrative_layers.geometry.arrays import Floats, Ints, centre, distances, row_blocks
 
 NEIGHBOURS = 5
@@ -39,22 +35,5 @@ def nearest_neighbours(embeddings: np.ndarray) -> Ints:
     return nearest
 
 
-def _pack(arrays: list[Floats] | list[Ints], dtype: str) -> str:
+def pack(arrays: list[Floats] | list[Ints], dtype: str) -> str:
     return base64.b64encode(np.array(arrays, dtype=dtype).tobytes()).decode()
-
-
-def prepare_explorer(
-    layers: list[Path], pca: list[Path], mds: list[Path], data: Path, *, view: dict[str, str]
-) -> None:
-    neighbours = []
-    for path in layers:
-        ids, embeddings = read_layer(path)
-        neighbours.append(nearest_neighbours(embeddings))
-    packed = {
-        space: _pack(align([read_points(path, ids) for path in paths]), "<f4")
-        for space, paths in (("pca", pca), ("mds", mds))
-    }
-    # 16 bits suffice below limits.MAX_TEXTS.
-    write_json(
-        data, view | packed | {"layers": len(layers), "neighbours": _pack(neighbours, "<u2")}
-    )

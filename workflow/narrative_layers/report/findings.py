@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
-from narrative_layers.formats.tables import Row, select
+import pandas as pd
+
+from narrative_layers.evidence.measure import Row
+from narrative_layers.formats.origins import Provenance
+from narrative_layers.formats.results import Results
+from narrative_layers.formats.tables import plain_rows, select
 
 ALPHA = 0.05
 CLUSTER_GDV = -0.05
@@ -93,21 +98,26 @@ def _decoding(name: str, unseen: str, rows: list[Row], controls: list[Row]) -> l
     ]
 
 
-def find(evidence: list[Row], controls: list[Row], style_name: str) -> Finding:
+def find(evidence: pd.DataFrame, controls: pd.DataFrame, style_name: str) -> Finding:
     """From one encoder and pooling's rows of evidence.csv."""
-    content, style = (select(evidence, factor=factor) for factor in ("narrative", "author"))
+    content, style = (
+        plain_rows(select(evidence, factor=factor)) for factor in ("narrative", "author")
+    )
     sentences = [
         _peak("Content (narrative)", content),
         _peak(f"Style ({style_name})", style),
-        *_decoding(style_name, "narrative", style, select(controls, factor="author")),
-        *_decoding("narrative", style_name, content, select(controls, factor="narrative")),
+        *_decoding(style_name, "narrative", style, plain_rows(select(controls, factor="author"))),
+        *_decoding(
+            "narrative", style_name, content, plain_rows(select(controls, factor="narrative"))
+        ),
     ]
     return Finding(verdict(content, style), sentences)
 
 
-def caveats(quality: list[Row], provenance: Row, tables: list[Row]) -> list[str]:
-    """What weakens this study's answer. `tables` holds any rows with a `note`."""
-    [whole] = select(quality, level="all")
+def caveats(results: Results, provenance: Provenance) -> list[str]:
+    """What weakens this study's answer."""
+    quality, tables = results.quality, plain_rows(results.gdv) + plain_rows(results.evidence)
+    [whole] = plain_rows(select(quality, level="all"))
     found = []
     if (whole["copied_share"] or 0) >= NOTABLE_COPYING:
         found.append(
@@ -116,7 +126,7 @@ def caveats(quality: list[Row], provenance: Row, tables: list[Row]) -> list[str]
         )
     if whole["duplicates"]:
         found.append(f"{whole['duplicates']:,} texts repeat another text exactly.")
-    if whole["originals"] > len([r for r in select(quality, level="narrative") if r["originals"]]):
+    if whole["originals"] > (select(quality, level="narrative")["originals"] > 0).sum():
         found.append("Each original is repeated; the trends also give the GDV without originals.")
     if whole["truncated"]:
         found.append(f"{whole['truncated']:,} of {whole['texts']:,} texts were truncated.")

@@ -1,15 +1,17 @@
 """A methods paragraph with this study's settings."""
 
-from narrative_layers.formats.corpus import Text
-from narrative_layers.formats.tables import Row
+from narrative_layers.formats.corpus import Text, read_corpus
+from narrative_layers.formats.origins import Provenance
+from narrative_layers.formats.results import Results
 
 _POOLINGS = {"cls": "the first token", "mean": "the mean over tokens", "last": "the last token"}
 
 
-def _origin(provenance: Row, texts: list[Text]) -> str:
+def _origin(provenance: Provenance, texts: list[Text]) -> str:
     config = provenance["config"]
     if config["corpus"]:
         return f"The texts were read from {config['corpus']}."
+    assert provenance["rewriter"]
     rewriter, originals = config["rewriter"], sum(text.original for text in texts)
     sampling = ", ".join(
         f"{name} {rewriter[name]}"
@@ -25,7 +27,8 @@ def _origin(provenance: Row, texts: list[Text]) -> str:
     )
 
 
-def describe_methods(provenance: Row, texts: list[Text]) -> str:
+def describe_methods(results: Results, provenance: Provenance) -> str:
+    texts = read_corpus(results.folder / "corpus.jsonl")
     config = provenance["config"]
     evidence, style = config["evidence"], config["style_factor"]
     encoders = "; ".join(

@@ -10,10 +10,14 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
-from narrative_layers.files import read_json
-from narrative_layers.formats.corpus import FACTORS, Text, labels, read_corpus
-from narrative_layers.formats.tables import read_table, select
-from narrative_layers.palette import CONTROLS, FACTOR_COLOURS, RANDOM_WEIGHTS, colour_and_shape
+from narrative_layers.catalogue import CONTROLS, FIGURES, GDV_VARIANTS, PROJECTIONS
+from narrative_layers.figures.palette import FACTOR_COLOURS, colour_and_shape
+from narrative_layers.files import slug
+from narrative_layers.formats.corpus import FACTORS
+from narrative_layers.formats.keys import ViewKey
+from narrative_layers.formats.origins import Origins, Provenance
+from narrative_layers.formats.results import Results
+from narrative_layers.formats.tables import plain_rows
 from narrative_layers.report.findings import RULES, caveats, find
 from narrative_layers.report.methods import describe_methods
 
@@ -31,10 +35,23 @@ def _inline_image(path: Path) -> dict[str, Any]:
     return {"source": source, "width": image.width, "height": image.height}
 
 
-def _classes(texts: list[Text], factor: str, names: dict[str, str]) -> dict[str, Any]:
-    index = {label: i for i, label in enumerate(dict.fromkeys(labels(texts, factor)))}
+def _figures(results: Results, view: ViewKey | None) -> list[dict[str, Any]]:
+    """The figures of one encoder and pooling, or those of the whole study."""
+    folder = results.folder / "figures"
+    if view:
+        folder = folder / slug(view["encoder"]) / view["pooling"]
+    return [
+        _inline_image(folder / f"{figure.name}.png")
+        | {"name": figure.name, "caption": figure.caption.format(**results.names["factors"])}
+        for figure in sorted(FIGURES, key=lambda figure: (not figure.paper, figure.name))
+        if figure.per_view == bool(view)
+    ]
+
+
+def _classes(labels: list[str], names: dict[str, str]) -> dict[str, Any]:
+    index = {label: i for i, label in enumerate(dict.fromkeys(labels))}
     return {
-        "ofText": [index[label] for label in labels(texts, factor)],
+        "ofText": [index[label] for label in labels],
         "names": [names.get(label, label) for label in index],
         "labels": list(index),
         "styles": [colour_and_shape(i) for i in index.values()],
@@ -46,65 +63,49 @@ def _script_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def write_report(
-    corpus: Path,
-    origins: Path,
-    gdv: Path,
-    evidence: Path,
-    controls: Path,
-    quality: Path,
-    provenance: Path,
-    explorers: list[Path],
-    figures: list[Path],
-    page: Path,
-    *,
-    names: dict[str, dict[str, str]],
-) -> None:
-    """`figures` lists the paper's five for each of `explorers` in turn."""
-    texts, record = read_corpus(corpus), read_json(provenance)
-    style_name = record["config"]["style_factor"]
-    evidence_rows, control_rows, quality_rows = map(read_table, (evidence, controls, quality))
+def render_page(
+    results: Results, provenance: Provenance, origins: Origins, explorers: list[dict[str, Any]]
+) -> str:
+    texts, names = results.texts, results.names["classes"]
+    style_name = results.names["factors"]["author"]
     views, sections = [], []
-    for number, path in enumerate(explorers):
-        view = read_json(path)
-        key = {"encoder": view["encoder"], "pooling": view["pooling"]}
-        view["evidence"] = select(evidence_rows, **key)
-        view["controls"] = [r for r in control_rows if r["control"] != RANDOM_WEIGHTS]
-        view["controls"] += select(control_rows, **key)
-        view["gdv"] = select(read_table(gdv), **key)
-        views.append(view)
-        images = [_inline_image(figure) for figure in figures[5 * number : 5 * number + 5]]
-        finding = find(view["evidence"], view["controls"], style_name)
-        sections.append(key | {"finding": finding, "images": images})
-    originals = read_json(origins)["originals"]
-    classes = {factor: _classes(texts, factor, names[factor]) for factor in FACTORS}
+    for explorer in explorers:
+        key: ViewKey = {"encoder": explorer["encoder"], "pooling": explorer["pooling"]}
+        own = results.of(key)
+        tables = {"evidence": own.evidence, "controls": own.controls, "gdv": own.gdv}
+        views.append(explorer | {name: plain_rows(table) for name, table in tables.items()})
+        finding = find(own.evidence, own.controls, style_name)
+        sections.append({**key, "finding": finding, "figures": _figures(results, key)})
+    classes = {factor: _classes(texts[factor].tolist(), names[factor]) for factor in FACTORS}
     data = {
-        "texts": [text.text for text in texts],
-        "repeats": [text.repeat for text in texts],
+        "texts": texts["text"].tolist(),
+        "repeats": texts["repeat"].tolist(),
         "classes": classes,
-        "originals": [originals.get(label) for label in classes["narrative"]["labels"]],
+        "originals": [origins["originals"].get(label) for label in classes["narrative"]["labels"]],
         "views": views,
-        "controls": CONTROLS,
+        "controls": [(control.name, control.label, control.colour) for control in CONTROLS],
+        "variants": GDV_VARIANTS,
         "colours": FACTOR_COLOURS,
     }
     plotly = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
     templates = Environment(
         loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined
     )
-    html = templates.get_template("report.html").render(
-        study=record["config"]["study"],
+    return templates.get_template("report.html").render(
+        study=provenance["config"]["study"],
         texts=len(texts),
         style_name=style_name,
         sections=sections,
-        caveats=caveats(quality_rows, record, read_table(gdv) + evidence_rows),
+        projections=PROJECTIONS,
+        study_figures=_figures(results, None),
+        caveats=caveats(results, provenance),
         rules=RULES,
-        quality=quality_rows,
+        quality=plain_rows(results.quality),
         max_cell_rows=MAX_CELL_ROWS,
         names=names,
-        credits=[n["credit"] for n in record["config"]["narratives"] if n["credit"]],
-        methods=describe_methods(record, texts),
-        provenance=json.dumps(record, indent=1, ensure_ascii=False),
+        credits=[n["credit"] for n in provenance["config"]["narratives"] if n["credit"]],
+        methods=describe_methods(results, provenance),
+        provenance=json.dumps(provenance, indent=1, ensure_ascii=False),
         data=_script_json(data),
         plotly=Path(str(plotly)).read_text(encoding="utf-8"),
     )
-    page.write_text(html, encoding="utf-8")

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from narrative_layers.errors import UserError
-from narrative_layers.hub import download, split_revision
+from narrative_layers.models.hub import download, split_revision
 from narrative_layers.project import PACKAGE
 
 # Small cache blocks let the requests for one excerpt share their common start.

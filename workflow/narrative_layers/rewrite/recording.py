@@ -1,26 +1,54 @@
-"""Copy a study's replies from the store to a recording that can be shipped."""
+"""Add a study's replies to a recording that can be shipped. A recording never loses a reply."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from narrative_layers.files import atomic
+from narrative_layers.errors import UserError
+from narrative_layers.files import atomic, digest
 from narrative_layers.rewrite.cleaning import clean
 from narrative_layers.rewrite.history import look_up
-from narrative_layers.rewrite.store import ReplyStore
+from narrative_layers.rewrite.store import Reply, ReplyStore, parse_reply
 from narrative_layers.rewrite.tasks import Task
+
+
+def _identity(reply: Reply) -> str:
+    return digest([reply.request, reply.raw, reply.received])
+
+
+def _recorded(path: Path) -> list[Reply]:
+    lines = path.read_bytes().splitlines() if path.exists() else []
+    return [parse_reply(line, f"{path}, line {number},") for number, line in enumerate(lines, 1)]
 
 
 def record(tasks: Iterable[Task], store: ReplyStore, stem: Path) -> None:
     """Write STEM.jsonl with the replies used, and STEM.rejected.jsonl with those before them."""
-    lines: dict[str, list[str]] = {".jsonl": [], ".rejected.jsonl": []}
+    used, rejected = (stem.with_name(stem.name + end) for end in (".jsonl", ".rejected.jsonl"))
+    current: dict[Path, list[Reply]] = {used: [], rejected: []}
     for task in tasks:
         history = look_up(task, store)
-        for attempt, reply in enumerate(history.replies):
-            suffix = ".rejected.jsonl" if attempt < len(history.faults) else ".jsonl"
-            lines[suffix].append(
-                replace(reply, text=clean(reply.raw, task.style)).serialise() + "\n"
+        if history.text is None:
+            raise UserError(
+                f"The reply for {task} is neither in {store.folder} nor in a recording, so nothing "
+                "was recorded. Restore the store, or run with --forceall to ask for it again."
             )
-    for suffix, content in lines.items():
-        with atomic(stem.with_name(stem.name + suffix)) as scratch:
-            scratch.write_text("".join(content), encoding="utf-8")
+        for attempt, reply in enumerate(history.replies):
+            path = rejected if attempt < len(history.faults) else used
+            current[path].append(replace(reply, text=clean(reply.raw, task.style)))
+
+    # Of two replies to one request, the one read last counts, and STEM.jsonl is read first.
+    # So an earlier reply that the store has superseded goes to the top of that file.
+    in_study = [reply for replies in current.values() for reply in replies]
+    identities, requests = set(map(_identity, in_study)), {digest(r.request) for r in in_study}
+    earlier: dict[Path, list[Reply]] = {used: [], rejected: []}
+    for path in earlier:
+        for reply in _recorded(path):
+            if _identity(reply) not in identities:
+                earlier[used if digest(reply.request) in requests else path].append(reply)
+
+    # A reply may move from one file to the other, so neither is replaced until both are written.
+    with ExitStack() as stack:
+        for path, replies in current.items():
+            lines = (f"{reply.serialise()}\n" for reply in earlier[path] + replies)
+            stack.enter_context(atomic(path)).write_text("".join(lines), encoding="utf-8")

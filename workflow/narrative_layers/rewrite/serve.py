@@ -17,7 +17,7 @@ from transformers.generation.continuous_batching.cb_logits_processors import (
 )
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
-from narrative_layers.onednn import pack_linear_layers
+from narrative_layers.models.onednn import pack_linear_layers
 
 
 def attend_per_request(

@@ -5,6 +5,7 @@ const data = JSON.parse($("data").textContent);
 const count = data.texts.length;
 const SYMBOLS = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-left", "x", "triangle-right", "star"];
 const GLYPHS = [..."●■▲◆▼✚◀✖▶★"];
+const DASHES = { solid: "solid", dotted: "dot", dashed: "longdash", dashdot: "dashdot" };
 const SVG_POINTS = 3000;
 const PLOT = { responsive: true, displaylogo: false, modeBarButtons: [["zoom2d", "pan2d", "autoScale2d"]] };
 const hidden = { narrative: new Set(), author: new Set() };
@@ -30,8 +31,7 @@ function unpack(base64, Type) {
 function currentView() {
   const view = data.views[$("view").value];
   view.arrays ??= {
-    pca: unpack(view.pca, Float32Array),
-    mds: unpack(view.mds, Float32Array),
+    ...Object.fromEntries(Object.entries(view.spaces).map(([space, packed]) => [space, unpack(packed, Float32Array)])),
     neighbours: unpack(view.neighbours, Uint16Array),
   };
   return view;
@@ -46,7 +46,7 @@ function layerSlice(name) {
 
 const nameOf = (factor, i) => data.classes[factor].names[data.classes[factor].ofText[i]];
 const titleOf = (i) => `${nameOf("narrative", i)} · ${nameOf("author", i)} · ${data.repeats[i]}`;
-const isConstant = () => layerSlice("pca").every((value) => value === 0);
+const isConstant = () => layerSlice($("space").value).every((value) => value === 0);
 
 function matcher() {
   const query = $("search").value.trim().toLowerCase().replace(/\s+/g, " ");
@@ -129,14 +129,14 @@ function drawTrend(factor, kind, value, extras) {
   const column = (key) => rows.map((row) => row[key]);
   const bound = (key) => ({ ...line(key, column(`${kind}_${key}`)), line: { width: 0 }, showlegend: false });
   const colour = data.colours[factor];
-  const controls = Object.entries(data.controls).flatMap(([control, [name, shade]]) => {
+  const controls = data.controls.flatMap(([control, name, shade]) => {
     const found = own(view.controls).filter((row) => row.control === control);
     return found.length ? [line(name, rows.map((row) => (found[row.layer] ?? found[0])[value]), shade, "dash")] : [];
   });
   Plotly.react(`${kind}-${factor}`, [
     bound("low"), { ...bound("high"), fill: "tonexty", fillcolor: `${colour}2e` },
     { ...line("Encoder", column(value), colour), mode: "lines+markers" },
-    ...extras.filter(([, key]) => rows.some((row) => row[key] !== null && row[key] !== row.gdv)).map(([name, key, shade, dash]) => line(name, column(key), shade, dash)), ...controls,
+    ...extras.filter(([key]) => rows.some((row) => row[key] !== null && row[key] !== row.gdv)).map(([key, name, shade, dash]) => line(name, column(key), shade, DASHES[dash])), ...controls,
   ], {
     margin: { l: 44, r: 8, t: 8, b: 40 }, hovermode: "x unified", font: { size: 11 },
     legend: { orientation: "h", y: -0.2, traceorder: "normal" }, xaxis: { title: { text: "Layer", standoff: 4 }, zeroline: false, fixedrange: true },
@@ -147,12 +147,8 @@ function drawTrend(factor, kind, value, extras) {
 function drawTrends() {
   $("trend-view").textContent = $("view").selectedOptions[0].textContent;
   for (const factor of Object.keys(hidden)) {
-    drawTrend(factor, "gdv", "gdv", [
-      ["Permutation mean", "gdv_null", "#888888", "dot"],
-      ["Other factor removed", "gdv_within", "#000000", "dashdot"],
-      ["Without originals", "gdv_without_originals", "#88CCEE", "solid"],
-    ]);
-    drawTrend(factor, "probe", "probe_accuracy", [["Chance", "chance", "#888888", "dot"]]);
+    drawTrend(factor, "gdv", "gdv", data.variants);
+    drawTrend(factor, "probe", "probe_accuracy", [["chance", "Chance", "#888888", "dotted"]]);
   }
 }
 

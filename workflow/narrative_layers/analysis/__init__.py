@@ -1,1 +1,0 @@
-"""Stage 4: the paper's analysis, a layer at a time."""

@@ -1,0 +1,1 @@
+"""All that knows Snakemake: it turns a config into rules' paths, settings and resources."""

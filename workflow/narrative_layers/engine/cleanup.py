@@ -1,0 +1,49 @@
+"""Stale results that Snakemake by itself would leave in place."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from narrative_layers.engine.layout import Layout
+
+
+def records_marker(study: str) -> str:
+    """A file that is as old as Snakemake's records of this study. The first rules read it.
+
+    Without its records, Snakemake compares only times, and would keep results that came from other
+    settings. This file is lost together with the records, and the new one is newer than any result,
+    so everything is rebuilt.
+    """
+    marker = Path(".snakemake/narrative-layers", study)
+    if not marker.exists():
+        marker.parent.mkdir(parents=True, exist_ok=True)
+        marker.touch()
+    return str(marker)
+
+
+def remove_stale(results: Path, layout: Layout, rewrites: Iterable[str]) -> None:
+    """Remove the results of encoders, poolings, layers and rewrites that a study no longer has."""
+    current = {
+        *rewrites,
+        *(f"<results>/embeddings/{model}/embedding.json" for model in layout.models),
+        *layout.each_layer("<results>/embeddings/{view}/layer_{layer}.h5", layout.all_views),
+        *layout.each_layer("<results>/projections/{view}/{method}/layer_{layer}.csv", layout.views),
+        *layout.figure_files(),
+    }
+    # Only names that the workflow writes: whatever else the user keeps there stays.
+    view, names = "[^/]+/(cls|mean|last)", layout.constraints()
+    ours = {
+        "embeddings": rf"[^/]+/embedding\.json|{view}/layer_\d+\.h5",
+        "projections": rf"{view}/({names['method']})/layer_\d+\.csv",
+        "figures": rf"{view}/({names['figure']})\.(png|pdf)",
+        "rewrites": r"[^/]+/[^/]+/\d+\.json",
+    }
+    for folder, pattern in ours.items():
+        for path in list((results / folder).rglob("*.*")):
+            name = path.relative_to(results / folder).as_posix()
+            if re.fullmatch(pattern, name) and f"<results>/{folder}/{name}" not in current:
+                path.unlink()
+                with suppress(OSError):  # stops at the first folder that is not empty
+                    for parent in path.parents:
+                        parent.rmdir()

@@ -1,0 +1,82 @@
+"""A readable console for a run of a thousand jobs. .snakemake/log still gets every line."""
+
+import logging
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from snakemake.workflow import Workflow
+from snakemake_interface_logger_plugins.common import LogEvent
+
+from narrative_layers.engine.internals import console_handlers, is_module
+from narrative_layers.errors import UserError, explain, is_full_disk
+
+_CHATTER = (LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED, LogEvent.PROGRESS, LogEvent.GROUP_INFO)
+_shown: set[str] = set()
+_lock = threading.Lock()
+
+
+class ExplainedError(Exception):
+    """Fails a job whose cause is already on the console."""
+
+
+def _is_new(message: str) -> bool:
+    with _lock:
+        new = message not in _shown
+        _shown.add(message)
+    return new
+
+
+def _say_once(message: str) -> None:
+    if _is_new(message):
+        print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def refusing_bad_input() -> Iterator[None]:
+    """While the rules are read, an error that the user can fix ends the run with its message."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, UserError) or is_full_disk(error):
+            sys.exit(explain(error))
+        raise
+
+
+@contextmanager
+def explaining_once(log: str) -> Iterator[None]:
+    """In a `run:` job, an error is shown once, however many jobs it fails."""
+    try:
+        yield
+    except Exception as error:
+        _say_once(message := explain(error))
+        with suppress(OSError):  # the disk may be full
+            Path(log).write_text(f"{message}\n", encoding="utf-8")
+        raise ExplainedError from None
+
+
+def condense_console(workflow: Workflow) -> None:
+    """Show one line for each rule, in place of a paragraph for each job."""
+    # Our jobs print their own errors, so Snakemake's account of a failed job only repeats them.
+    # A workflow that uses this one as a module has other jobs too, which need that account.
+    repeated = None if is_module(workflow) else "RuleException"
+
+    def keep(record: logging.LogRecord) -> bool:
+        fields = record.__dict__
+        event = fields.get("event")
+        if event == LogEvent.JOB_INFO:
+            _say_once(f"Running {fields['rule_name']}")
+            return False
+        if event == LogEvent.JOB_ERROR:
+            if _is_new(failed := f"Rule {fields['rule_name']} failed"):
+                where = "".join(f": see {log}" for log in fields["log"][:1])
+                _say_once(f"{failed}{where}. {fields.get('rule_msg') or ''}".strip())
+            return False
+        if event == LogEvent.ERROR and repeated and fields.get("exception") == repeated:
+            return False
+        return event not in _CHATTER and (event is not None or _is_new(record.getMessage()))
+
+    for handler in console_handlers(workflow):
+        handler.addFilter(keep)

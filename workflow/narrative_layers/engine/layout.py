@@ -1,0 +1,145 @@
+"""Which jobs and files a study has, and what each job is told about itself."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from snakemake.iocontainers import Wildcards
+
+from narrative_layers.catalogue import CONTROLS, FIGURES, PROJECTIONS, RANDOM_WEIGHTS
+from narrative_layers.config import Config
+from narrative_layers.embed.encoders import resolve_encoders
+from narrative_layers.engine.calls import function
+from narrative_layers.engine.code_hash import code_hash
+from narrative_layers.errors import UserError
+from narrative_layers.files import file_digest, slug
+from narrative_layers.formats.keys import TABLES, LayerKey, ViewKey
+from narrative_layers.project import locate
+
+# An encoder with random weights is embedded like any other, under a name that no other can have.
+_RANDOM = "~random"
+
+
+class Layout:
+    """A *model* is an encoder's folder name, and a *view* is MODEL/POOLING."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        pins = Path(config.store).expanduser() / "encoders"
+        self.encoders = resolve_encoders(config.encoders, config.poolings, pins)
+        self.models = dict(self.encoders)
+        if config.evidence.random_weights:
+            self.models |= {name + _RANDOM: encoder for name, encoder in self.encoders.items()}
+        self.views = self.views_of(self.encoders)
+        self.all_views = self.views_of(self.models)
+        self.projections = {projection.name: projection for projection in PROJECTIONS}
+        self.controls = {control.name: control for control in CONTROLS if control.function}
+        self.tables = [f"<results>/{name}.csv" for name in TABLES]
+        self.figures = {figure.name: figure for figure in FIGURES}
+        # Inputs count by their content, so that a fresh checkout or a touched file reruns nothing.
+        self.input_hashes = {name: file_digest(locate(name)) for name in config.input_files()}
+        self._check_figure_layers()
+
+    def _check_figure_layers(self) -> None:
+        chosen, depths = self.config.figures.layers, [e.layers for e in self.encoders.values()]
+        if chosen and (max(chosen) >= max(depths) or min(chosen) >= min(depths)):
+            last = ", ".join(f"{e.name} ends at {e.layers - 1}" for e in self.encoders.values())
+            raise UserError(f"figures.layers: choose layers that the encoders have ({last}).")
+
+    def views_of(self, models: Iterable[str]) -> list[str]:
+        return [f"{model}/{pooling}" for model in models for pooling in self.config.poolings]
+
+    def each_layer(self, pattern: str, views: Iterable[str]) -> list[str]:
+        """The pattern for each layer of these views, and each projection if it has {method}."""
+        methods = self.projections if "{method}" in pattern else [None]
+        paths = (
+            str(pattern).format(view=view, layer=f"{layer:02d}", method=method)
+            for method in methods
+            for view in views
+            for layer in range(self.models[view.split("/")[0]].layers)
+        )
+        return list(dict.fromkeys(paths))
+
+    def own_layers(self, pattern: str) -> Callable[[Wildcards], list[str]]:
+        return lambda wildcards: self.each_layer(pattern, [wildcards.view])
+
+    def figure_files(self, *, paper_only: bool = False) -> list[str]:
+        return [
+            f"<results>/figures/{folder}{figure.name}.{suffix}"
+            for figure in FIGURES
+            if figure.paper or not paper_only
+            for folder in ([f"{view}/" for view in self.views] if figure.per_view else [""])
+            for suffix in ("png", "pdf")
+        ]
+
+    def constraints(self) -> dict[str, str]:
+        """The values that each wildcard can take."""
+        values = {"view": self.all_views, "method": self.projections, "figure": self.figures}
+        return {name: "|".join(map(re.escape, each)) for name, each in values.items()}
+
+    def view_key(self, wildcards: Wildcards) -> ViewKey | None:
+        """None for a job on the whole study."""
+        if wildcards.get("view") is None:
+            return None
+        model, pooling = wildcards.view.split("/")
+        return {"encoder": self.models[model].name, "pooling": pooling}
+
+    def layer_key(self, wildcards: Wildcards) -> LayerKey:
+        view = self.view_key(wildcards)
+        assert view
+        return {**view, "layer": int(wildcards.layer)}
+
+    def layer_control(self, wildcards: Wildcards) -> str | None:
+        return RANDOM_WEIGHTS.name if _RANDOM in wildcards.view else None
+
+    def weights(self, model: str) -> str:
+        return f"<results>/work/weights/encoders/{slug(self.models[model].source)}.json"
+
+    def rewriter_weights(self) -> str:
+        return f"<results>/work/weights/rewriter/{slug(self.config.rewriter.model)}.json"
+
+    def download(self, wildcards: Wildcards) -> dict[str, str]:
+        if wildcards.role == "rewriter":
+            return {"model": self.config.rewriter.model, "setting": "rewriter.model"}
+        sources = {slug(encoder.source): encoder.source for encoder in self.encoders.values()}
+        return {"model": sources[wildcards.model], "setting": "encoders"}
+
+    def embedding(self, model: str) -> dict[str, Any]:
+        chosen = {"poolings", "precision", "max_length", "store", "gpu"}
+        return self.config.model_dump(include=chosen) | {
+            "encoder": asdict(self.models[model]),
+            "random_seed": self.config.seed if model.endswith(_RANDOM) else None,
+            "code": code_hash("embed.model"),
+        }
+
+    def evidence_settings(self) -> dict[str, Any]:
+        settings = self.config.evidence.model_dump(exclude={"random_weights"})
+        return settings | {"seed": self.config.seed}
+
+    def projection(self, wildcards: Wildcards) -> dict[str, Any]:
+        projection = self.projections[wildcards.method]
+        return function(projection.function, projection.settings(self.config))
+
+    def control(self, wildcards: Wildcards) -> dict[str, Any]:
+        return function(str(self.controls[wildcards.control].function), {})
+
+    def drawing(self, wildcards: Wildcards) -> dict[str, Any]:
+        figure = self.figures[wildcards.figure]
+        return function(figure.function, figure.options)
+
+    def figure_settings(self, results: Path) -> dict[str, Any]:
+        style = self.config.figures.model_dump()
+        return {"folder": str(results), "style": style, "names": self.config.names()}
+
+    def figure_inputs(self, wildcards: Wildcards) -> list[str]:
+        views = [wildcards.view] if wildcards.get("view") else self.views
+        reads = self.figures[wildcards.figure].reads
+        return [path for name in reads for path in self.each_layer(f"<results>/{name}", views)]
+
+    def caption(self, wildcards: Wildcards) -> str:
+        return self.figures[wildcards.figure].caption.format(**self.config.names()["factors"])
+
+    def figure_category(self, wildcards: Wildcards) -> str:
+        return "The paper's figures" if self.figures[wildcards.figure].paper else "Evidence"

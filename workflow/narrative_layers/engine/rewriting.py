@@ -1,0 +1,97 @@
+"""The jobs that run inside Snakemake's own process, where they share one rewriting session."""
+
+import signal
+import threading
+from functools import cached_property
+from pathlib import Path
+from types import FrameType
+
+from snakemake.iocontainers import Wildcards
+from snakemake.workflow import Workflow
+
+from narrative_layers.config import Config
+from narrative_layers.engine import internals
+from narrative_layers.engine.code_hash import code_hash
+from narrative_layers.engine.console import explaining_once, refusing_bad_input
+from narrative_layers.files import digest, read_json
+from narrative_layers.rewrite.plan import describe_plan, local_minutes
+from narrative_layers.rewrite.recording import record
+from narrative_layers.rewrite.session import Session
+from narrative_layers.rewrite.tasks import Task, plan_tasks
+
+
+class Rewriting:
+    def __init__(self, config: Config, workflow: Workflow, results: Path) -> None:
+        self.config, self.workflow, self.results = config, workflow, results
+        self.tasks = plan_tasks(config)
+        self.session = Session(config, results / "logs/server.log")
+        self.files = [f"<results>/rewrites/{task}.json" for task in self.tasks.values()]
+
+    def _task(self, wildcards: Wildcards) -> Task:
+        return self.tasks[wildcards.narrative, wildcards.author, int(wildcards.repeat)]
+
+    def key(self, wildcards: Wildcards) -> str:
+        """All that one rewrite depends on."""
+        return self._task(wildcards).fingerprint + code_hash("rewrite.session")
+
+    def prepare(self, wildcards: Wildcards) -> list[str]:
+        """An input function. On a cluster, a rewrite may have to wait for a `generate` job."""
+        internals.run_jobs_in_threads(self.workflow)
+        receipt = self._receipts.get(self._task(wildcards).fingerprint)
+        return [f"<results>/work/generated/{receipt}"] if receipt else []
+
+    @cached_property
+    def _missing(self) -> list[Task]:
+        with refusing_bad_input():
+            return self.session.missing(self.tasks.values())
+
+    @cached_property
+    def _receipts(self) -> dict[str, str]:
+        """The name of the `generate` output that each task waits for, by the task's fingerprint.
+
+        A task keeps the receipt that once served it, because Snakemake reruns a job whose set of
+        inputs changes.
+        """
+        earlier = sorted(self.results.glob("work/generated/*.json"))
+        receipts = {task: path.name for path in earlier for task in read_json(path)}
+        if self.config.rewriter.base_url or not internals.submits_to_cluster(self.workflow):
+            return receipts
+        wanted = sorted(task.fingerprint for task in self._missing)
+        name = digest([wanted, sorted(set(receipts.values()))])[:12]
+        return receipts | dict.fromkeys(wanted, f"{len(receipts):08d}-{name}.json")
+
+    def generating_minutes(self, wildcards: Wildcards, attempt: int) -> int:
+        return attempt * (10 + 2 * local_minutes(self._missing))
+
+    def stop_on(self, number: signal.Signals) -> None:
+        """An interrupted Snakemake waits for its threads, so they have to hear of the signal."""
+        if threading.current_thread() is not threading.main_thread():
+            return
+        previous = signal.getsignal(number)
+
+        def handle(received: int, frame: FrameType | None) -> None:
+            self.session.stop.set()
+            if callable(previous):
+                previous(received, frame)
+
+        signal.signal(number, handle)
+
+    def rewrite(self, rule: str, wildcards: Wildcards, output: str, log: str) -> None:
+        with explaining_once(log):
+            if not self.session.scheduled:
+                wanted = {
+                    str(self._task(w)) for w in internals.scheduled_wildcards(self.workflow, rule)
+                }
+                self.session.scheduled = [t for t in self.tasks.values() if str(t) in wanted]
+            self.session.rewrite(self._task(wildcards), output, log)
+
+    def plan(self, log: str) -> None:
+        with explaining_once(log):
+            plan = describe_plan(self.session.missing(self.tasks.values()), self.config.rewriter)
+            print(plan)
+            Path(log).write_text(f"{plan}\n", encoding="utf-8")
+
+    def record(self, log: str) -> None:
+        with explaining_once(log):
+            stem = Path("resources/recordings", self.config.study)
+            record(self.tasks.values(), self.session.store, stem)

@@ -1,0 +1,105 @@
+"""Run one job in its own process: `runner.py LOG`, with its call and its files as JSON on stdin."""
+
+import gc
+import hashlib
+import importlib.util
+import io
+import json
+import os
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, TextIO
+
+FUNCTION = "$function"
+
+
+class _Tee(io.TextIOBase):
+    """What a job prints goes to both the console and its log."""
+
+    def __init__(self, console: TextIO, log: Path) -> None:
+        self.console, self.log = console, log
+
+    def write(self, text: str) -> int:
+        self.write_to_log(text)
+        self.console.write(text)
+        self.console.flush()
+        return len(text)
+
+    def write_to_log(self, text: str) -> None:
+        # On a full disk, the message that says so must still reach the console.
+        with suppress(OSError), self.log.open("a", encoding="utf-8", errors="replace") as file:
+            file.write(text)
+
+    def isatty(self) -> bool:
+        return self.console.isatty()
+
+    def fileno(self) -> int:
+        return self.console.fileno()
+
+
+def _import_this_package() -> None:
+    # By location, because under conda this interpreter is not the one that installed the package.
+    source = Path(__file__).parents[1] / "__init__.py"
+    spec = importlib.util.spec_from_file_location("narrative_layers", source)
+    assert spec and spec.loader
+    sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[spec.name])
+
+
+def _cap_threads() -> None:
+    """`--cores 8` on two real cores must not start eight BLAS threads."""
+    cpus = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        variable = f"{library}_NUM_THREADS"
+        os.environ[variable] = str(min(cpus, int(os.environ.get(variable, cpus))))
+
+
+def _as_function(value: dict[str, Any]) -> Any:
+    """Turn what calls.function described back into a function."""
+    if FUNCTION not in value:
+        return value
+    return partial(resolve_name(f"narrative_layers.{value[FUNCTION]}"), **value["arguments"])
+
+
+def _as_paths(value: Any) -> Any:
+    return [Path(item) for item in value] if isinstance(value, list) else Path(value)
+
+
+def _is_first_to_say(message: str) -> bool:
+    """Jobs that run side by side often fail for one reason. The first leaves an empty file."""
+    key = hashlib.sha256(f"{os.getenv('NARRATIVE_LAYERS_RUN')}{message}".encode()).hexdigest()
+    try:
+        Path(tempfile.gettempdir(), f"narrative-layers-{key[:32]}").touch(exist_ok=False)
+    except OSError as error:
+        return not isinstance(error, FileExistsError)
+    return True
+
+
+def main() -> int:
+    gc.set_threshold(100_000)  # frequent collections slow the import of transformers
+    _cap_threads()
+    _import_this_package()
+    from narrative_layers.errors import explain
+
+    log = Path(sys.argv[1])
+    log.unlink(missing_ok=True)
+    sys.stdout = sys.stderr = output = _Tee(sys.stderr, log)
+    started = time.perf_counter()
+    try:
+        job = json.loads(sys.stdin.readline(), object_hook=_as_function)
+        job(**{name: _as_paths(value) for name, value in json.load(sys.stdin).items()})
+    except Exception as error:
+        message = f"{explain(error)}\n"
+        (output.write if _is_first_to_say(message) else output.write_to_log)(message)
+        return 1
+    output.write_to_log(f"Done in {time.perf_counter() - started:.2f} s\n")
+    return 0
+
+
+if __name__ == "__main__":
+    os._exit(main())  # every file is closed by now, and unloading torch takes half a second

@@ -1,0 +1,37 @@
+"""Figure 7: the sources of each layer's variance."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from narrative_layers.figures.palette import FACTOR_COLOURS
+from narrative_layers.figures.style import Style, style_line_chart, view_name
+from narrative_layers.formats.results import Results
+from narrative_layers.formats.tables import select
+
+
+def draw_variance(results: Results, style: Style) -> Figure:
+    table, names = results.evidence, results.names["factors"]
+    page = Figure(figsize=(style.width, 3), layout="constrained")
+    axes = page.subplots()
+    narrative = select(table, factor="narrative")
+    shares = [
+        (names[factor].capitalize(), colour, select(table, factor=factor)["variance_share"])
+        for factor, colour in FACTOR_COLOURS.items()
+    ]
+    shares += [
+        ("Interaction", "#DDCC77", narrative["variance_interaction"]),
+        ("Repeats", "#BBBBBB", narrative["variance_repeats"]),
+    ]
+    base = np.zeros(len(narrative))
+    for label, colour, values in shares:
+        if values.notna().any():
+            axes.bar(narrative["layer"], values, bottom=base, color=colour, label=label)
+            base = base + values.to_numpy()
+    if axes.containers:
+        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), reverse=True)
+    else:
+        axes.text(0.5, 0.5, "Undefined for this design:\nsee evidence.csv", ha="center")
+    style_line_chart(axes)
+    axes.set(xlabel="Layer", ylabel="Share of variance")
+    page.suptitle(style.wrap(f"Sources of variance: {view_name(results.view())}"), weight="bold")
+    return page

@@ -1,0 +1,42 @@
+"""The small files that say where a corpus, its vectors and its results came from."""
+
+from typing import Any, TypedDict
+
+
+class Origins(TypedDict):
+    """work/origins.json."""
+
+    originals: dict[str, str]  # by narrative
+    faults: dict[str, list[str]]  # by text id: why earlier replies were rejected
+    usage: "Usage | None"  # None for the user's own texts
+
+
+class Usage(TypedDict):
+    served_models: list[str]
+    prompt_tokens: int
+    completion_tokens: int
+
+
+class Embedded(TypedDict):
+    """embeddings/ENCODER/embedding.json. It also holds the attributes of the layer files."""
+
+    encoder: str
+    revision: str
+    precision: str
+    device: str
+    layers: int
+    truncated: list[str]  # text ids
+    unknown_tokens: dict[str, tuple[int, int]]  # by text id, if it has any: how many, of how many
+
+
+class Provenance(TypedDict):
+    """provenance.json."""
+
+    format_version: int
+    config: dict[str, Any]
+    input_sha256: dict[str, str]
+    corpus_sha256: str
+    model_written_stand_ins: list[str]
+    rewriter: Usage | None
+    encoders: list[dict[str, Any]]  # as Embedded, with counts in place of the texts' ids
+    versions: dict[str, str | None]

@@ -1,0 +1,115 @@
+"""A study's folder of results. Notebooks, figures and the report all read it through this class."""
+
+import copy
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from narrative_layers.files import slug
+from narrative_layers.formats.corpus import read_corpus
+from narrative_layers.formats.keys import Names, ViewKey
+from narrative_layers.formats.points import read_points
+from narrative_layers.formats.tables import read_table, views_in
+
+
+class Results:
+    def __init__(self, folder: Path, names: Names, inputs: Collection[Path] | None = None) -> None:
+        """A job passes its `inputs`, and can then read no other file, which might be stale."""
+        self.folder, self.names, self._inputs = folder, names, inputs
+        self._view: ViewKey | None = None
+
+    def of(self, view: ViewKey) -> Self:
+        """The results of one encoder and pooling alone."""
+        narrowed = copy.copy(self)
+        narrowed._view = view
+        return narrowed
+
+    def _file(self, name: str) -> Path:
+        path = self.folder / name
+        if self._inputs is not None and path not in self._inputs:
+            raise LookupError(f"{name} is not an input of this job: add it to the figure's `reads`")
+        if not path.exists():
+            raise FileNotFoundError(f"{path} does not exist. Run the workflow's default target.")
+        return path
+
+    def _table(self, name: str) -> pd.DataFrame:
+        table = read_table(self._file(f"{name}.csv"))
+        if self._view is None or "encoder" not in table:
+            return table
+        own = (table["encoder"] == self._view["encoder"]) & (
+            table["pooling"] == self._view["pooling"]
+        )
+        model_free = table["encoder"] == ""
+        return table[own | model_free].reset_index(drop=True)
+
+    @cached_property
+    def texts(self) -> pd.DataFrame:
+        """A row for each text, in the order of the vectors and points."""
+        corpus = read_corpus(self._file("corpus.jsonl"))
+        return pd.DataFrame([{"id": text.id, **vars(text)} for text in corpus])
+
+    @property
+    def gdv(self) -> pd.DataFrame:
+        return self._table("gdv")
+
+    @property
+    def projections(self) -> pd.DataFrame:
+        return self._table("projections")
+
+    @property
+    def evidence(self) -> pd.DataFrame:
+        return self._table("evidence")
+
+    @property
+    def controls(self) -> pd.DataFrame:
+        return self._table("controls")
+
+    @property
+    def quality(self) -> pd.DataFrame:
+        return self._table("quality")
+
+    def view(self, encoder: str | None = None, pooling: str | None = None) -> ViewKey:
+        """The one encoder and pooling meant. Either may be left out where there is no choice."""
+        views = [self._view] if self._view else views_in(self.gdv)
+        found = [
+            v for v in views if encoder in (None, v["encoder"]) and pooling in (None, v["pooling"])
+        ]
+        if len(found) != 1:
+            choices = "; ".join(
+                f"encoder={v['encoder']!r}, pooling={v['pooling']!r}" for v in views
+            )
+            raise ValueError(f"Name one encoder and pooling of this study: {choices}")
+        return found[0]
+
+    def _layer_file(self, kind: str, view: ViewKey, end: str, layer: int) -> Path:
+        name = f"{kind}/{slug(view['encoder'])}/{view['pooling']}/{end}".format(layer=layer)
+        try:
+            return self._file(name)
+        except FileNotFoundError:
+            if layer in (layers := self.of(view).gdv["layer"]).values:
+                raise
+            raise ValueError(f"layer must be from 0 to {layers.max()}, not {layer}") from None
+
+    def embeddings(
+        self, layer: int, encoder: str | None = None, pooling: str | None = None
+    ) -> NDArray[np.float32]:
+        """Texts x dimensions. Layer 0 is the embedding layer."""
+        from narrative_layers.formats.layers import read_layer  # few jobs need h5py
+
+        path = self._layer_file(
+            "embeddings", self.view(encoder, pooling), "layer_{layer:02d}.h5", layer
+        )
+        return read_layer(path, self.texts["id"].tolist())[1]
+
+    def points(
+        self, space: str, layer: int, encoder: str | None = None, pooling: str | None = None
+    ) -> NDArray[np.float64]:
+        """Texts x 2, in a projection such as "pca"."""
+        end = f"{space}/layer_{{layer:02d}}.csv"
+        path = self._layer_file("projections", self.view(encoder, pooling), end, layer)
+        return read_points(path, self.texts["id"].tolist())

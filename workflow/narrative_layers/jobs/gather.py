@@ -1,0 +1,24 @@
+"""The corpus from the rewrite jobs, and beside it where each text came from."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from narrative_layers.files import read_json, write_json
+from narrative_layers.formats.corpus import Text, write_corpus
+from narrative_layers.formats.origins import Origins
+
+
+def run(rewrites: Iterable[str], corpus: str, origins: str) -> None:
+    records = [read_json(Path(path)) for path in rewrites]
+    texts = [Text(*(record[field] for field in Text.__dataclass_fields__)) for record in records]
+    write_corpus(Path(corpus), texts)
+    origin: Origins = {
+        "originals": {record["narrative"]: record["excerpt"] for record in records},
+        "faults": {t.id: r["faults"] for t, r in zip(texts, records, strict=True) if r["faults"]},
+        "usage": {
+            "served_models": sorted({record["served_model"] for record in records} - {None}),
+            "prompt_tokens": sum(record["prompt_tokens"] for record in records),
+            "completion_tokens": sum(record["completion_tokens"] for record in records),
+        },
+    }
+    write_json(Path(origins), origin)

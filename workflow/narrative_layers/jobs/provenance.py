@@ -1,0 +1,58 @@
+"""provenance.json: what a study's results were made from."""
+
+import platform
+from importlib.metadata import PackageNotFoundError
+from importlib.metadata import version as installed_version
+from pathlib import Path
+from typing import Any
+
+from narrative_layers.files import file_digest, read_json, write_json
+from narrative_layers.formats.origins import Embedded, Origins, Provenance
+
+_PACKAGES = (
+    *("snakemake", "torch", "transformers", "tokenizers", "openai", "h5py"),
+    *("numpy", "scipy", "pandas", "scikit-learn", "matplotlib", "plotly"),
+)
+
+
+def _version(package: str) -> str | None:
+    try:
+        return installed_version(package)
+    except PackageNotFoundError:
+        return None
+
+
+def run(
+    corpus: Path,
+    origins: Path,
+    embedded: list[Path],
+    provenance: Path,
+    *,
+    config: dict[str, Any],
+    inputs: dict[str, str],
+    version: str,
+) -> None:
+    origin: Origins = read_json(origins)
+    encoders: list[Embedded] = [read_json(path) for path in embedded]
+    record: Provenance = {
+        "format_version": 1,
+        "config": config,
+        "input_sha256": inputs,
+        "corpus_sha256": file_digest(corpus),
+        "model_written_stand_ins": [n["name"] for n in config["narratives"] if n["stand_in"]],
+        "rewriter": origin["usage"],
+        "encoders": [
+            {
+                **encoder,
+                "truncated": len(encoder["truncated"]),
+                "unknown_tokens": sum(count for count, _ in encoder["unknown_tokens"].values()),
+            }
+            for encoder in encoders
+        ],
+        "versions": {
+            "narrative-layers": version,
+            "python": platform.python_version(),
+            **{package: _version(package) for package in _PACKAGES},
+        },
+    }
+    write_json(provenance, record, indent=1)

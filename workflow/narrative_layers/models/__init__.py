@@ -1,0 +1,1 @@
+"""Getting and speeding up pretrained models, for both the rewriter and the encoders."""
