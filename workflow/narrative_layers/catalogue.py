@@ -28,7 +28,7 @@ class Control:
     label: str
     colour: str
     method: str  # for the methods paragraph
-    function: str | None  # (texts) -> evidence.controls.Features; None if it needs the encoder
+    function: str | None  # (texts) -> evidence.probe.Features; None if it needs the encoder
     lexical: bool = False  # the report compares the encoder with the best of these
 
 
@@ -73,15 +73,15 @@ CONTROLS = (
         name="words",
         label="Word TF-IDF",
         colour="#117733",
-        method="word TF-IDF",
+        method="TF-IDF of lower-cased words",
         function="evidence.controls:word_features",
         lexical=True,
     ),
     Control(
         name="characters",
-        label="Character trigrams",
+        label="Character n-grams",
         colour="#AA4499",
-        method="character trigrams",
+        method="TF-IDF of cased character 2- to 4-grams",
         function="evidence.controls:character_features",
         lexical=True,
     ),
@@ -99,6 +99,7 @@ CONTROLS = (
 GDV_VARIANTS = (
     ("gdv_null", "Permutation mean", "#888888", "dotted"),
     ("gdv_within", "Other factor's means removed", "#000000", "dashed"),
+    ("gdv_beyond_surface", "Length and punctuation removed", "#882255", "solid"),
     ("gdv_without_originals", "Without originals", "#88CCEE", "dashdot"),
 )
 

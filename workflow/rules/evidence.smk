@@ -1,6 +1,18 @@
+use rule analysis_job as survey with:
+    input:
+        corpus="<results>/corpus.jsonl",
+    output:
+        survey="<results>/work/survey.json",
+    log:
+        "<logs>/survey.log",
+    params:
+        call=call("survey"),
+
+
 use rule analysis_job as evidence with:
     input:
         corpus="<results>/corpus.jsonl",
+        survey="<results>/work/survey.json",
         layer="<results>/embeddings/{view}/layer_{layer}.h5",
     output:
         measured="<results>/work/evidence/{view}/layer_{layer}.json",
@@ -18,6 +30,7 @@ use rule analysis_job as evidence with:
 use rule analysis_job as control with:
     input:
         corpus="<results>/corpus.jsonl",
+        survey="<results>/work/survey.json",
     output:
         measured="<results>/work/control/{control}.json",
     log:

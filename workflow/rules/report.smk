@@ -9,7 +9,11 @@ use rule local_job as provenance with:
         "<logs>/provenance.log",
     params:
         call=call(
-            "provenance", config=cfg.model_dump(), inputs=layout.input_hashes, version=__version__
+            "provenance",
+            config=cfg.model_dump(),
+            inputs=layout.input_hashes,
+            prompts=rewriting.prompts(),
+            version=__version__,
         ),
 
 

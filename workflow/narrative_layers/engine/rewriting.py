@@ -4,6 +4,7 @@ import signal
 import threading
 from functools import cached_property
 from pathlib import Path
+from string import Template
 from types import FrameType
 
 from snakemake.iocontainers import Wildcards
@@ -13,7 +14,9 @@ from narrative_layers.config import Config
 from narrative_layers.engine import internals
 from narrative_layers.engine.code_hash import code_hash
 from narrative_layers.engine.console import explaining_once, refusing_bad_input
-from narrative_layers.files import digest, read_json
+from narrative_layers.files import digest, read_json, read_text
+from narrative_layers.formats.origins import Prompts
+from narrative_layers.project import locate
 from narrative_layers.rewrite.plan import describe_plan, local_minutes
 from narrative_layers.rewrite.recording import record
 from narrative_layers.rewrite.session import Session
@@ -33,6 +36,16 @@ class Rewriting:
     def key(self, wildcards: Wildcards) -> str:
         """All that one rewrite depends on."""
         return self._task(wildcards).fingerprint + code_hash("rewrite.session")
+
+    def prompts(self) -> Prompts | None:
+        """For the provenance. None for a study of the user's own texts."""
+        if not self.tasks:
+            return None
+        names = (self.config.rewriter.system_prompt, self.config.rewriter.prompt)
+        system, template = (read_text(locate(name)) if name else "" for name in names)
+        voiced = "voice" in Template(f"{system} {template}").get_identifiers()
+        voices = {task.style: task.voice for task in self.tasks.values() if task.voice and voiced}
+        return {"system": system or None, "template": template, "voices": voices}
 
     def prepare(self, wildcards: Wildcards) -> list[str]:
         """An input function. On a cluster, a rewrite may have to wait for a `generate` job."""

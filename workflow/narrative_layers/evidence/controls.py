@@ -1,49 +1,55 @@
-"""The same evidence from features that need no model."""
+"""Features that need no model, as a stylometrist would make them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from scipy.sparse import csr_array
 
-from narrative_layers.evidence.probe import Features, Mask
+from narrative_layers.evidence.probe import Features
+from narrative_layers.evidence.surface import log_lengths
+from narrative_layers.geometry.arrays import Floats, Ints
 from narrative_layers.overlap import words
 
-MAX_TERMS = 2048
-_COUNTERS: dict[str, dict[str, Any]] = {
-    "words": {"analyzer": words},
-    "characters": {"analyzer": "char", "ngram_range": (3, 3)},
-}
+MIN_TEXTS_OF_A_TERM = 3
+SMALL_CORPUS = 100  # with fewer training texts, every term is kept
+GDV_TERMS = 2048
 
 
-def control_features(control: str, texts: list[str]) -> Features:
-    if control == "length":
-        lengths = np.log1p([(len(words(text)), len(text)) for text in texts])
-        return lambda _: lengths
-    # The extra text, dropped again, keeps the vocabulary from being empty.
-    counts = CountVectorizer(**_COUNTERS[control]).fit_transform([*texts, "the"])[:-1]
+def _tf_idf(texts: Sequence[str], **counting: Any) -> Features:
+    # Imported here because it is slow, and the report imports this module for its constants.
+    from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
-    def tf_idf(train: Mask) -> NDArray[np.float32]:
-        frequency = np.asarray((counts[train] > 0).sum(axis=0)).ravel()
-        terms = np.argsort(-frequency, kind="stable")[
-            : np.clip((frequency > 0).sum(), 1, MAX_TERMS)
-        ]
-        chosen = counts[:, terms].astype(np.float32)
-        weighted: NDArray[np.float32] = (
-            TfidfTransformer().fit(chosen[train]).transform(chosen).toarray()
-        )
-        return weighted
+    # The extra text, which is dropped again, keeps the vocabulary from being empty.
+    counts = CountVectorizer(dtype=np.float32, **counting).fit_transform([*texts, "the"])[:-1]
 
-    return tf_idf
+    def features(train: Ints) -> csr_array:
+        found_in = np.bincount(counts[train].indices, minlength=counts.shape[1])
+        needed = MIN_TEXTS_OF_A_TERM if len(train) >= SMALL_CORPUS else 1
+        kept = counts[:, np.flatnonzero(found_in >= min(needed, found_in.max()))]
+        weighting = TfidfTransformer(sublinear_tf=True).fit(kept[train])
+        return csr_array(weighting.transform(kept, copy=False))
+
+    return features
 
 
-def word_features(texts: list[str]) -> Features:
-    return control_features("words", texts)
+def word_features(texts: Sequence[str]) -> Features:
+    return _tf_idf(texts, analyzer=words)
 
 
-def character_features(texts: list[str]) -> Features:
-    return control_features("characters", texts)
+def character_features(texts: Sequence[str]) -> Features:
+    return _tf_idf(texts, analyzer="char", ngram_range=(2, 4), lowercase=False)
 
 
-def length_features(texts: list[str]) -> Features:
-    return control_features("length", texts)
+def length_features(texts: Sequence[str]) -> Features:
+    lengths = log_lengths(texts)
+    return lambda train: lengths
+
+
+def vectors_for_gdv(features: Features, texts: int) -> Floats:
+    """The GDV gives every dimension the same weight, so it gets only the commonest terms."""
+    everything = features(np.arange(texts))
+    if isinstance(everything, np.ndarray):
+        return everything
+    commonest = np.argsort(-np.bincount(everything.indices, minlength=1), kind="stable")[:GDV_TERMS]
+    return np.asarray(everything[:, commonest].toarray())

@@ -1,133 +1,202 @@
 """All the evidence on one set of vectors, for both factors."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+import math
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from narrative_layers.evidence.design import OTHER, Design
+from narrative_layers.evidence.permutation import equal_cells, share_at_most, shuffled_gdvs
 from narrative_layers.evidence.probe import Features, probe
-from narrative_layers.evidence.resampling import (
-    CellDistances,
-    margin,
-    permutation_test,
-    without_each_narrative,
-)
+from narrative_layers.evidence.resampling import CellDistances, margin, without_each_narrative
+from narrative_layers.evidence.sample import Sample
+from narrative_layers.evidence.settings import Settings
+from narrative_layers.evidence.surface import remove_surface
 from narrative_layers.evidence.variance import variance_shares
-from narrative_layers.formats.corpus import FACTORS, Text, labels
-from narrative_layers.geometry.arrays import Floats, group_means, standardise
+from narrative_layers.formats.evidence import Evidence
+from narrative_layers.geometry.arrays import Floats, Ints, group_means, standardise
 from narrative_layers.geometry.gdv import gdv, gdv_each, why_undefined
 
-Row = dict[str, Any]
 MIN_NARRATIVES_FOR_INTERVAL = 3
 
 
-@dataclass(frozen=True)
-class Settings:
-    permutations: int = 999
-    confidence: float = 0.95
-    folds: int = 5
-    seed: int = 0
+@dataclass
+class Measured:
+    """One factor at one layer, with the shuffles that the adjustment across layers needs."""
+
+    row: Evidence
+    shuffles: list[float] = field(default_factory=list)
+    beyond_shuffles: list[float] = field(default_factory=list)
 
 
-def measure(
+def measure_layer(
     vectors: NDArray[np.floating],
-    texts: Sequence[Text],
+    sample: Sample,
     settings: Settings,
     features: Features | None = None,
-) -> list[Row]:
-    """A row for each factor. What is undefined is left out, and `note` says why."""
-    design = Design(*(labels(texts, factor) for factor in FACTORS))
-    scaled = standardise(vectors)
-    rows: dict[str, Row] = {factor: {"factor": factor, "notes": []} for factor in FACTORS}
-    _add_resampled(rows, scaled, design, settings)
-    _add_separated(rows, scaled, design)
-    _add_rewrites_only(rows, vectors, texts)
-    del scaled
-    _add_probes(rows, features or (lambda _: vectors), design, settings)
-    for row in rows.values():
-        row["note"] = "; ".join(dict.fromkeys(row.pop("notes")))
-    return [{k: None if v != v else v for k, v in r.items()} for r in rows.values()]
-
-
-def _add_resampled(
-    rows: dict[str, Row], scaled: Floats, design: Design, settings: Settings
-) -> None:
+) -> list[Measured]:
+    """The narrative's evidence, then the author's. A control gives the probe its own `features`."""
+    design, scaled = sample.design, standardise(vectors)
+    measured = [Measured(Evidence(factor=factor)) for factor in OTHER]
+    rows = [each.row for each in measured]
     distances = CellDistances(scaled, design)
+    _add_gdvs(rows, distances, scaled, design, settings)
+    for each in measured:
+        _add_test(each, distances, scaled, sample, settings)
+    del distances  # the largest array here
+    _add_separated(rows, scaled, design)
+    _add_rewrites_only(rows, vectors, sample)
+    for row in rows:
+        _add_probe(row, features or (lambda train: scaled), sample, settings)
+    if (surface := sample.surface) is not None:
+
+        def without_surface(train: Ints) -> Floats:
+            # Fitted on the held-out texts too, the regression would push a probe below chance.
+            return _without_rounding(remove_surface(scaled, surface, train))
+
+        residuals = without_surface(np.arange(len(design)))
+        _add_gdvs_beyond_surface(rows, residuals, design)
+        if features is None:
+            _test_beyond_surface(measured[-1], residuals, without_surface, sample, settings)
+    return measured
+
+
+def _defined(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def _add_gdvs(
+    rows: list[Evidence],
+    distances: CellDistances,
+    scaled: Floats,
+    design: Design,
+    settings: Settings,
+) -> None:
     left_out = None
     if design.of_cell["narrative"].max() + 1 >= MIN_NARRATIVES_FOR_INTERVAL:
         left_out = without_each_narrative(distances, scaled, design, settings.seed)
-    for factor, row in rows.items():
-        if reason := why_undefined(design.labels[factor]):
-            row["notes"].append(f"no GDV: {reason}")
+    for row in rows:
+        if reason := why_undefined(design.labels[row.factor]):
+            row.add_note(f"no GDV: {reason}")
             continue
-        row["gdv"] = distances.gdv(design.of_cell[factor][None])[0]
-        if not design.why_confounded():
-            row["gdv_null"], row["p_value"], row["p_smallest"] = permutation_test(
-                distances, design, factor, settings.permutations, settings.seed
-            )
-            if np.isnan(row["p_value"]):
-                row["notes"].append("no test: every shuffle left a class of one")
+        row.gdv = float(distances.gdv(design.of_cell[row.factor][None])[0])
         if left_out is None:
-            row["notes"].append("no interval: it needs three narratives")
-        elif np.isnan(left_out[factor]).any():
-            row["notes"].append("no interval: the GDV is undefined without one of the narratives")
+            row.add_note("no interval: it needs three narratives")
+        elif np.isnan(left_out[row.factor]).any():
+            row.add_note("no interval: the GDV is undefined without one of the narratives")
         else:
-            half = margin(left_out[factor], settings.confidence)
-            row["gdv_low"], row["gdv_high"] = row["gdv"] - half, row["gdv"] + half
+            half = margin(left_out[row.factor], settings.confidence)
+            row.gdv_low, row.gdv_high = row.gdv - half, row.gdv + half
 
 
-def _add_separated(rows: dict[str, Row], scaled: Floats, design: Design) -> None:
+def _tested_rows(sample: Sample, factor: str, seed: int) -> Ints:
+    distinct = sample.distinct(factor)
+    return distinct[equal_cells(sample.design.subset(distinct), factor, seed)]
+
+
+def _add_test(
+    measured: Measured, distances: CellDistances, scaled: Floats, sample: Sample, settings: Settings
+) -> None:
+    row, factor, design = measured.row, measured.row.factor, sample.design
+    if copies := len(design) - len(sample.distinct(factor)):
+        row.add_note(
+            f"the {factor} test and probe left out {copies:,} texts that repeat one filed under "
+            f"another {OTHER[factor]}"
+        )
+    rows = _tested_rows(sample, factor, settings.seed)
+    tested = design.subset(rows)
+    if reason := design.why_confounded() or tested.why_confounded():
+        cause = "" if design.why_confounded() else "among the texts that can be tested, "
+        row.add_note(f"no test: {cause}{reason}")
+        return
+    if len(rows) < len(design) - copies:
+        row.add_note(f"the cells are unequal, so the {factor} test used {len(rows):,} texts")
+    if len(rows) < len(design):
+        distances = CellDistances(standardise(scaled[rows]), tested)
+    values = shuffled_gdvs(distances, tested, factor, settings.permutations, settings.seed)
+    measured.shuffles = values.tolist()
+    row.gdv_tested, row.gdv_null = float(values[0]), float(values[1:].mean())
+    row.p_value, row.p_smallest = (
+        share_at_most(values, values[0]),
+        share_at_most(values, values.min()),
+    )
+    row.texts_tested, row.permutations = len(rows), settings.permutations
+
+
+def _without_means(scaled: Floats, classes: Ints) -> Floats:
+    residuals: Floats = scaled - group_means(scaled, classes)[classes]
+    return _without_rounding(residuals)
+
+
+def _without_rounding(residuals: Floats) -> Floats:
+    """A dimension with nothing left but rounding would count in full once it is z-scored."""
+    residuals[:, np.abs(residuals).max(axis=0) < 1e-9] = 0
+    return residuals
+
+
+def _add_separated(rows: list[Evidence], scaled: Floats, design: Design) -> None:
     """The statistics that hold the other factor fixed."""
     if reason := design.why_confounded():
-        for row in rows.values():
-            row["notes"].append(f"no test, variance shares or within-factor GDV: {reason}")
+        for row in rows:
+            row.add_note(f"no variance shares or within-factor GDV: {reason}")
         return
     shares = variance_shares(scaled, design)
-    for factor, row in rows.items():
-        other = design.of_text[OTHER[factor]]
-        residuals = scaled - group_means(scaled, other)[other]
-        residuals[:, np.abs(residuals).max(axis=0) < 1e-9] = 0  # all that is left is rounding
-        row["gdv_within"] = gdv(residuals, design.labels[factor])
-        row["variance_share"] = shares[factor]
-        row["variance_interaction"] = shares["interaction"]
+    for row in rows:
+        residuals = _without_means(scaled, design.of_text[OTHER[row.factor]])
+        row.gdv_within = _defined(gdv(residuals, design.labels[row.factor]))
+        row.variance_share, row.variance_interaction = shares[row.factor], shares["interaction"]
         if design.cell_sizes.max() > 1:
-            row["variance_repeats"] = shares["repeats"]
+            row.variance_repeats = shares["repeats"]
         else:
-            row["notes"].append("no variance share for repeats: each cell has one text")
+            row.add_note("no variance share for repeats: each cell has one text")
 
 
-def _add_rewrites_only(
-    rows: dict[str, Row], vectors: NDArray[np.floating], texts: Sequence[Text]
+def _add_rewrites_only(rows: list[Evidence], vectors: NDArray[np.floating], sample: Sample) -> None:
+    rewrites = np.flatnonzero(~sample.original)
+    labelings = list(sample.design.subset(rewrites).labels.values())
+    values = [row.gdv for row in rows] if len(rewrites) else [None] * len(rows)
+    if 0 < len(rewrites) < len(vectors):
+        values = [_defined(value) for value in gdv_each(vectors[rewrites], labelings)]
+    for row, labeling, value in zip(rows, labelings, values, strict=True):
+        row.gdv_without_originals = value
+        if row.gdv is not None and (reason := why_undefined(labeling)):
+            row.add_note(f"no GDV without originals: {reason}")
+
+
+def _add_probe(row: Evidence, features: Features, sample: Sample, settings: Settings) -> None:
+    factor, rows = row.factor, sample.distinct(row.factor)
+    if (result := probe(features, sample.design, rows, factor, settings)) is None:
+        row.add_note(
+            f"no {factor} probe: it needs two {factor}s with several {OTHER[factor]}s each"
+        )
+        return
+    row.probe_accuracy, row.chance, row.probe_p = result.accuracy, result.chance, result.p_value
+    row.probe_low = max(0.0, result.accuracy - result.margin)
+    row.probe_high = min(1.0, result.accuracy + result.margin)
+    row.probe_folds, row.probe_splits = result.folds, result.splits
+    row.probe_simplified = result.simplified
+    if skipped := len(rows) - result.texts:
+        row.add_note(f"the probe left out {skipped:,} texts of {factor}s with one {OTHER[factor]}")
+
+
+def _add_gdvs_beyond_surface(rows: list[Evidence], residuals: Floats, design: Design) -> None:
+    for row, value in zip(rows, gdv_each(residuals, list(design.labels.values())), strict=True):
+        row.gdv_beyond_surface = _defined(value)
+
+
+def _test_beyond_surface(
+    author: Measured, residuals: Floats, features: Features, sample: Sample, settings: Settings
 ) -> None:
-    rewrites = [text for text in texts if not text.original]
-    labelings = [labels(rewrites, factor) for factor in FACTORS]
-    if len(rewrites) == len(texts):
-        values = [row.get("gdv", np.nan) for row in rows.values()]
-    elif rewrites:
-        values = gdv_each(vectors[[not text.original for text in texts]], labelings)
-    else:
-        values = [np.nan] * len(rows)
-    for row, labeling, value in zip(rows.values(), labelings, values, strict=True):
-        row["gdv_without_originals"] = value
-        if "gdv" in row and (reason := why_undefined(labeling)):
-            row["notes"].append(f"no GDV without originals: {reason}")
-
-
-def _add_probes(
-    rows: dict[str, Row], features: Features, design: Design, settings: Settings
-) -> None:
-    for factor, row in rows.items():
-        codes, groups = design.of_text[factor], design.of_text[OTHER[factor]]
-        result = probe(features, codes, groups, settings.folds, settings.confidence, settings.seed)
-        if result is None:
-            row["notes"].append(f"no probe: it needs two {factor}s with several {OTHER[factor]}s")
-            continue
-        row["probe_accuracy"], row["chance"] = result.accuracy, result.chance
-        row["probe_low"] = max(0.0, result.accuracy - result.margin)
-        row["probe_high"] = min(1.0, result.accuracy + result.margin)
-        row["probe_p"] = result.p_value
-        if skipped := len(codes) - result.texts:
-            row["notes"].append(f"the probe left out {skipped} texts of {factor}s in one fold only")
+    """Both tests of the author again, without length and punctuation."""
+    row = author.row
+    if row.gdv_tested is not None and row.gdv_null is not None:
+        rows = _tested_rows(sample, row.factor, settings.seed)
+        tested = sample.design.subset(rows)
+        distances = CellDistances(standardise(residuals[rows]), tested)
+        values = shuffled_gdvs(distances, tested, row.factor, settings.permutations, settings.seed)
+        author.beyond_shuffles, row.beyond_p = values.tolist(), share_at_most(values, values[0])
+        if (effect := row.gdv_tested - row.gdv_null) < 0:
+            row.surface_share = float(np.clip(1 - (values[0] - values[1:].mean()) / effect, 0, 1))
+    if result := probe(features, sample.design, sample.distinct(row.factor), row.factor, settings):
+        row.beyond_probe_accuracy, row.beyond_probe_p = result.accuracy, result.p_value

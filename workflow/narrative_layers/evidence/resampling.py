@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from narrative_layers.evidence.design import OTHER, Design
+from narrative_layers.evidence.design import Design
 from narrative_layers.geometry.arrays import Floats, Ints, group_sums, pair_distances, row_blocks
 from narrative_layers.geometry.gdv import gdv_from_sums
 
@@ -12,7 +12,6 @@ JACKKNIFE_GROUPS = 50
 _FEW_CLASSES = 32  # up to here a matrix product beats listing each class's pairs
 _DOUBLE_PRECISION_CELLS = 5000
 _CHUNK_ELEMENTS = 10_000_000
-_TIE = 1e-9
 
 
 class CellDistances:
@@ -71,26 +70,6 @@ class CellDistances:
         first = np.repeat(np.arange(len(cells)), partners)
         second = first + np.arange(len(first)) - np.repeat(partners.cumsum() - partners, partners)
         return np.bincount(labels[cells[first]], self.sums[cells[first], cells[second]], classes)
-
-
-def permutation_test(
-    distances: CellDistances, design: Design, factor: str, permutations: int, seed: int
-) -> tuple[float, float, float]:
-    """Shuffle whole cells within the other factor, for the null mean, the one-sided p-value, and
-    the p-value that the best of the labelings would have had."""
-    labels, strata = design.of_cell[factor], design.of_cell[OTHER[factor]]
-    random = np.random.default_rng(seed)
-    slots = np.argsort(strata, kind="stable")
-    labelings = np.tile(labels, (permutations + 1, 1))
-    for row in labelings[1:]:
-        row[slots] = labels[np.argsort(strata + random.random(len(strata)))]
-    values = distances.gdv(labelings)
-    null = values[1:][np.isfinite(values[1:])]  # a shuffle may leave a class of one
-    if len(null) == 0:
-        return np.nan, np.nan, np.nan
-    everything = np.append(null, values[0])
-    p_value, p_smallest = ((everything <= v + _TIE).mean() for v in (values[0], everything.min()))
-    return float(null.mean()), float(p_value), float(p_smallest)
 
 
 def jackknife_groups(units: Ints, seed: int) -> Ints:

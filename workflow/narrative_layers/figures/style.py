@@ -46,7 +46,9 @@ Drawing = Callable[[Results, Style], Figure]
 def render(draw: Drawing, results: Results, style: Style) -> Figure:
     """Draw with our type and line settings, leaving a notebook's own as they are."""
     try:
-        font_manager.findfont(font_manager.FontProperties([style.font]), fallback_to_default=False)
+        font_manager.findfont(
+            font_manager.FontProperties(family=[style.font]), fallback_to_default=False
+        )
     except ValueError:
         known = ", ".join(sorted(set(font_manager.get_font_names()))[:30])
         raise UserError(

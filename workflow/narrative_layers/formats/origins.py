@@ -29,6 +29,14 @@ class Embedded(TypedDict):
     unknown_tokens: dict[str, tuple[int, int]]  # by text id, if it has any: how many, of how many
 
 
+class Prompts(TypedDict):
+    """What the rewriter was told."""
+
+    system: str | None
+    template: str
+    voices: dict[str, str]  # by style: the notes that were really sent
+
+
 class Provenance(TypedDict):
     """provenance.json."""
 
@@ -38,5 +46,6 @@ class Provenance(TypedDict):
     corpus_sha256: str
     model_written_stand_ins: list[str]
     rewriter: Usage | None
+    prompts: Prompts | None
     encoders: list[dict[str, Any]]  # as Embedded, with counts in place of the texts' ids
     versions: dict[str, str | None]

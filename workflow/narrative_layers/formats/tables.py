@@ -41,9 +41,7 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
 
 def read_table(path: Path) -> pd.DataFrame:
     """An empty cell becomes NaN, or "" in a column of text."""
-    table = pd.read_csv(
-        path, dtype=_LABELS, keep_default_na=False, na_values=[""], float_precision="round_trip"
-    )
+    table = pd.read_csv(path, dtype=_LABELS, keep_default_na=False, na_values=[""])
     for column in table.select_dtypes(exclude="number"):
         table[column] = table[column].fillna("").map(_from_spreadsheet)
     return table

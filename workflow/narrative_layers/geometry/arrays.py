@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 _ROUNDING_STEPS = 16
 _BLOCK_ELEMENTS = 2_000_000

@@ -1,12 +1,13 @@
 """The Generalized Discrimination Value: equations 1-4 of the paper, exactly, in blocks."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from narrative_layers.geometry.arrays import Floats, encode, pair_distances, standardise
+from narrative_layers.geometry.checks import checked_column, checked_vectors
 
 
 def why_undefined(labels: Sequence[Hashable]) -> str | None:
@@ -54,6 +55,11 @@ def gdv_each(points: ArrayLike, labelings: Sequence[Sequence[Hashable]]) -> list
     return [float(gdv_from_sums(w, size, total, scaled.shape[1])) for w, size, total in sums]
 
 
-def gdv(points: ArrayLike, labels: Sequence[Hashable]) -> float:
-    """0 for classes that overlap, -1 for very strong separation; NaN where undefined."""
-    return gdv_each(points, [labels])[0]
+def gdv(points: ArrayLike, labels: Iterable[Hashable]) -> float:
+    """The GDV of `points` (texts x dimensions), with one of `labels` for each row.
+
+    It is 0 for classes that overlap, and -1 for very strong separation. It is NaN where there is
+    only one class, or a class has only one text.
+    """
+    checked = checked_vectors("points", points)
+    return gdv_each(checked, [checked_column("labels", labels, len(checked))])[0]

@@ -1,19 +1,22 @@
-"""One control's evidence."""
+"""The evidence for one control that needs no model."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from narrative_layers.evidence.measure import Settings, measure
+from narrative_layers.evidence.controls import vectors_for_gdv
+from narrative_layers.evidence.measure import measure_layer
 from narrative_layers.evidence.probe import Features
-from narrative_layers.files import write_json
+from narrative_layers.evidence.sample import Sample
+from narrative_layers.evidence.settings import Settings
+from narrative_layers.files import read_json, write_json
 from narrative_layers.formats.corpus import read_corpus
 
 
 def run(
     corpus: Path,
+    survey: Path,
     measured: Path,
     *,
     name: str,
@@ -21,7 +24,7 @@ def run(
     settings: dict[str, Any],
 ) -> None:
     texts = read_corpus(corpus)
-    features = describe([text.text for text in texts])
-    vectors = features(np.ones(len(texts), dtype=bool))
-    rows = measure(vectors, texts, Settings(**settings), features)
-    write_json(measured, [{"control": name} | row for row in rows])
+    features, sample = describe([text.text for text in texts]), Sample.of(texts, read_json(survey))
+    vectors = vectors_for_gdv(features, len(texts))
+    factors = measure_layer(vectors, sample, Settings(**settings), features)
+    write_json(measured, {"family": [name, None, None], "factors": [asdict(e) for e in factors]})

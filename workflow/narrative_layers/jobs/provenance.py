@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from narrative_layers.files import file_digest, read_json, write_json
-from narrative_layers.formats.origins import Embedded, Origins, Provenance
+from narrative_layers.formats.origins import Embedded, Origins, Prompts, Provenance
 
 _PACKAGES = (
     *("snakemake", "torch", "transformers", "tokenizers", "openai", "h5py"),
@@ -30,6 +30,7 @@ def run(
     *,
     config: dict[str, Any],
     inputs: dict[str, str],
+    prompts: Prompts | None,
     version: str,
 ) -> None:
     origin: Origins = read_json(origins)
@@ -41,6 +42,7 @@ def run(
         "corpus_sha256": file_digest(corpus),
         "model_written_stand_ins": [n["name"] for n in config["narratives"] if n["stand_in"]],
         "rewriter": origin["usage"],
+        "prompts": prompts,
         "encoders": [
             {
                 **encoder,

@@ -1,141 +1,92 @@
-"""The answer in sentences, derived from the tables by the rules in RULES."""
+"""The verdict and the sentences below it, for one encoder and pooling."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import pandas as pd
-
-from narrative_layers.evidence.measure import Row
-from narrative_layers.formats.origins import Provenance
-from narrative_layers.formats.results import Results
-from narrative_layers.formats.tables import plain_rows, select
-
-ALPHA = 0.05
-CLUSTER_GDV = -0.05
-SHARE_OF_CONTENT = 0.5
-FEW_NARRATIVES = 20
-NOTABLE_COPYING = 0.1
-
-RULES = (
-    f"Style “clusters” if, at some layer, its adjusted permutation p is below {ALPHA}, and its "
-    f"GDV is {CLUSTER_GDV} or lower and at least {SHARE_OF_CONTENT:.0%} of the content's GDV at "
-    f"that layer. Otherwise it is “decodable” if the probe beats chance with an adjusted p below "
-    f"{ALPHA}, “faint” if only the permutation test finds it, and “not detected” if neither does. "
-    "A peak is the layer with the lowest full-space GDV, constant layers aside. "
-    "The encoder is “above” or “below” the "
-    "better word-overlap control if that control's accuracy lies outside the interval of the "
-    "encoder's best layer; choosing that layer favours the encoder."
-)
+from narrative_layers.formats.evidence import Evidence
+from narrative_layers.report.verdict import Verdict, verdict
 
 
 @dataclass(frozen=True)
 class Finding:
-    verdict: str
+    verdict: Verdict
     sentences: list[str]
 
 
-def _significant(row: Row, column: str) -> bool:
-    return row[column] is not None and row[column] < ALPHA
+def _peak(rows: Sequence[Evidence]) -> Evidence | None:
+    varying = [row for row in rows if row.gdv]  # a constant layer scores exactly 0
+    return min(varying, key=lambda row: row.gdv or 0, default=None)
 
 
-def _best(rows: list[Row], column: str, sign: int) -> Row | None:
-    candidates = [row for row in rows if row[column] is not None]
-    return max(candidates, key=lambda row: sign * row[column], default=None)
+def _best_probe(rows: Sequence[Evidence]) -> Evidence | None:
+    probed = [row for row in rows if row.probe_accuracy is not None]
+    return max(probed, key=lambda row: row.probe_accuracy or 0, default=None)
 
 
-def verdict(content: list[Row], style: list[Row]) -> str:
-    content_gdv = [row["gdv"] or 0 for row in content]
-    for row, rival in zip(style, content_gdv, strict=True):
-        bar = min(CLUSTER_GDV, SHARE_OF_CONTENT * rival)
-        if _significant(row, "p_adjusted") and row["gdv"] <= bar:
-            return "Style clusters."
-    smallest_p = min((row["p_smallest"] for row in style if row["p_smallest"]), default=None)
-    testable = smallest_p is not None and smallest_p * len(style) < ALPHA
-    if any(_significant(row, "probe_p_adjusted") for row in style):
-        if not testable:
-            return "Style is decodable; this design cannot test whether it clusters."
-        if min(content_gdv) < min(CLUSTER_GDV, *(row["gdv"] or 0 for row in style)):
-            return "Style is decodable, but hidden behind content."
-        return "Style is decodable, but was not shown to cluster."
-    if any(_significant(row, "p_adjusted") for row in style):
-        return "Style is faint: the permutation test finds it, and the probe does not."
-    if smallest_p is None:
-        return "Style cannot be tested in this design."
-    if not testable:
-        return "Style cannot be tested: there are too few narratives or permutations."
-    return "Style was not detected."
-
-
-def _peak(subject: str, rows: list[Row]) -> str:
-    varying = [row for row in rows if row["gdv"] != 0]  # a constant layer scores exactly 0
-    if (row := _best(varying, "gdv", -1)) is None:
+def _clustering(subject: str, row: Evidence | None) -> str:
+    if row is None:
         return f"{subject} has no GDV in this design."
-    text = f"{subject} peaks at layer {row['layer']}: GDV {row['gdv']:z.3f}"
-    if row["gdv_low"] is not None:
-        text += f" (interval {row['gdv_low']:z.3f} to {row['gdv_high']:z.3f})"
-    if row["p_adjusted"] is not None:
-        text += (
-            f", against {row['gdv_null']:z.3f} when shuffled, adjusted p = {row['p_adjusted']:.2g}"
-        )
+    text = f"{subject} peaks at layer {row.layer}: GDV {row.gdv:z.3f}"
+    if row.gdv_low is not None:
+        text += f" (interval {row.gdv_low:z.3f} to {row.gdv_high:z.3f})"
+    if row.p_adjusted is not None:
+        if f"{row.gdv_tested:z.3f}" != f"{row.gdv:z.3f}":
+            text += f". On the {row.texts_tested:,} texts tested it is {row.gdv_tested:z.3f}"
+        text += f", against {row.gdv_null:z.3f} when shuffled, adjusted p = {row.p_adjusted:.2g}"
     return f"{text}."
 
 
-def _decoding(name: str, unseen: str, rows: list[Row], controls: list[Row]) -> list[str]:
-    overlap = [row for row in controls if row["control"] in ("words", "characters")]
-    best, rival = _best(rows, "probe_accuracy", 1), _best(overlap, "probe_accuracy", 1)
-    if best is None or rival is None:
+def _surface(peak: Evidence | None, best: Evidence | None) -> list[str]:
+    parts = []
+    if peak and peak.gdv_beyond_surface is not None:
+        parts.append(f"the style GDV at layer {peak.layer} is {peak.gdv_beyond_surface:z.3f}")
+        if peak.beyond_p_adjusted is not None:
+            parts[-1] += f" (adjusted p = {peak.beyond_p_adjusted:.2g})"
+    if best and best.beyond_probe_accuracy is not None:
+        parts.append(
+            f"the style probe at layer {best.layer} scores {best.beyond_probe_accuracy:.0%}"
+        )
+    return [f"With length and punctuation regressed out, {', and '.join(parts)}."] if parts else []
+
+
+def _decoding(
+    name: str, unseen: str, best: Evidence | None, rivals: Mapping[str, Sequence[Evidence]]
+) -> list[str]:
+    if best is None or best.chance is None or best.probe_low is None or best.probe_high is None:
         return []
-    relation = "not clearly different from"
-    if rival["probe_accuracy"] < best["probe_low"]:
-        relation = "above"
-    elif rival["probe_accuracy"] > best["probe_high"]:
-        relation = "below"
-    control = "word TF-IDF" if rival["control"] == "words" else "character trigrams"
-    return [
-        f"For unseen {unseen}s, a linear probe names the {name} {best['probe_accuracy']:.0%} "
-        f"of the time at its best layer, {best['layer']} (chance {best['chance'] * 100:.2g}%). "
-        f"That is {relation} the better word-overlap control, {control}, "
-        f"at {rival['probe_accuracy']:.0%}."
-    ]
-
-
-def find(evidence: pd.DataFrame, controls: pd.DataFrame, style_name: str) -> Finding:
-    """From one encoder and pooling's rows of evidence.csv."""
-    content, style = (
-        plain_rows(select(evidence, factor=factor)) for factor in ("narrative", "author")
+    text = (
+        f"For unseen {unseen}s, a linear probe names the {name} {best.probe_accuracy:.0%} "
+        f"of the time at its best layer, {best.layer} (chance {best.chance * 100:.3g}%)."
     )
+    scored = [
+        (row.probe_accuracy, label, row)
+        for label, rows in rivals.items()
+        for row in rows
+        if row.factor == best.factor and row.probe_accuracy is not None
+    ]
+    if not scored:
+        return [text]
+    accuracy, label, _ = max(scored, key=lambda rival: rival[0])
+    control = f"the better control, {label[0].lower()}{label[1:]}, at {accuracy:.0%}"
+    if accuracy > best.probe_high:
+        return [f"{text} That is below {control}."]
+    if accuracy >= best.probe_low:
+        return [f"{text} That is not clearly different from {control}."]
+    if any(row.probe_simplified for _, _, row in scored):
+        return [f"{text} At this size the controls use a weaker classifier, and are not compared."]
+    return [f"{text} That is above {control}."]
+
+
+def find(
+    evidence: Sequence[Evidence], rivals: Mapping[str, Sequence[Evidence]], style_name: str
+) -> Finding:
+    """`rivals` holds the rows of the word and character controls, by label."""
+    content, style = ([r for r in evidence if r.factor == f] for f in ("narrative", "author"))
     sentences = [
-        _peak("Content (narrative)", content),
-        _peak(f"Style ({style_name})", style),
-        *_decoding(style_name, "narrative", style, plain_rows(select(controls, factor="author"))),
-        *_decoding(
-            "narrative", style_name, content, plain_rows(select(controls, factor="narrative"))
-        ),
+        _clustering("Content (narrative)", _peak(content)),
+        _clustering(f"Style ({style_name})", _peak(style)),
+        *_decoding(style_name, "narrative", _best_probe(style), rivals),
+        *_surface(_peak(style), _best_probe(style)),
+        *_decoding("narrative", style_name, _best_probe(content), rivals),
     ]
     return Finding(verdict(content, style), sentences)
-
-
-def caveats(results: Results, provenance: Provenance) -> list[str]:
-    """What weakens this study's answer."""
-    quality, tables = results.quality, plain_rows(results.gdv) + plain_rows(results.evidence)
-    [whole] = plain_rows(select(quality, level="all"))
-    found = []
-    if (whole["copied_share"] or 0) >= NOTABLE_COPYING:
-        found.append(
-            f"Rewrites copy {whole['copied_share']:.0%} of their original's four-word runs on "
-            "average, which strengthens content and weakens style."
-        )
-    if whole["duplicates"]:
-        found.append(f"{whole['duplicates']:,} texts repeat another text exactly.")
-    if whole["originals"] > (select(quality, level="narrative")["originals"] > 0).sum():
-        found.append("Each original is repeated; the trends also give the GDV without originals.")
-    if whole["truncated"]:
-        found.append(f"{whole['truncated']:,} of {whole['texts']:,} texts were truncated.")
-    if stand_ins := provenance["model_written_stand_ins"]:
-        found.append(f"These excerpts are model-written stand-ins: {', '.join(stand_ins)}.")
-    if provenance["rewriter"]:
-        model = provenance["config"]["rewriter"]["model"]
-        found.append(f"The styles are imitations by {model}, and may be caricatures.")
-    if (narratives := len(select(quality, level="narrative"))) < FEW_NARRATIVES:
-        found.append(f"With {narratives} narratives, the intervals are wide and approximate.")
-    notes = dict.fromkeys(note for row in tables for note in row["note"].split("; ") if note)
-    return found + [f"{note[0].upper()}{note[1:]}." for note in notes]

@@ -1,58 +1,145 @@
-"""A methods paragraph with this study's settings."""
+"""A methods paragraph to paste into a paper. It describes only what the results show was done."""
 
-from narrative_layers.formats.corpus import Text, read_corpus
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+
+from narrative_layers.catalogue import CONTROLS, PROJECTIONS
+from narrative_layers.config import Config
+from narrative_layers.evidence.controls import GDV_TERMS, MIN_TEXTS_OF_A_TERM, SMALL_CORPUS
+from narrative_layers.evidence.copies import NEAR_COPY_OVERLAP
+from narrative_layers.evidence.design import OTHER
+from narrative_layers.evidence.ridge import DENSE_PENALTY, SPARSE_PENALTY
+from narrative_layers.evidence.surface import KINDS
+from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.origins import Provenance
 from narrative_layers.formats.results import Results
+from narrative_layers.formats.tables import records
 
-_POOLINGS = {"cls": "the first token", "mean": "the mean over tokens", "last": "the last token"}
+_POOLINGS = {
+    "cls": "the first token",
+    "mean": "the mean over tokens (without the first, in a left-to-right model)",
+    "last": "the last token",
+}
+_REJECTED = (
+    *("a refusal", "empty", "cut off", "a copy of the original", "named the author"),
+    *("commented on the task", "repeated its voice note"),
+)
 
 
-def _origin(provenance: Provenance, texts: list[Text]) -> str:
-    config = provenance["config"]
-    if config["corpus"]:
-        return f"The texts were read from {config['corpus']}."
-    assert provenance["rewriter"]
-    rewriter, originals = config["rewriter"], sum(text.original for text in texts)
-    sampling = ", ".join(
-        f"{name} {rewriter[name]}"
-        for name in ("temperature", "top_p")
-        if rewriter[name] is not None
+def _listed(items: Iterable[str], last: str = "and") -> str:
+    *first, final = items
+    return f"{', '.join(first)} {last} {final}" if first else final
+
+
+def _corpus(results: Results, provenance: Provenance, config: Config) -> Iterator[str]:
+    texts = results.texts
+    yield (
+        f"We analysed {len(texts):,} texts from {texts['narrative'].nunique():,} narratives "
+        f"and {texts['author'].nunique():,} {config.style_factor}s."
     )
-    return (
+    usage, prompts, rewriter = provenance["rewriter"], provenance["prompts"], config.rewriter
+    if usage is None or prompts is None:
+        yield f"The texts were read from {PurePath(str(config.corpus)).name}."
+        return
+    originals = int(texts["original"].sum())
+    sent = rewriter.model_dump(include={"temperature", "top_p", "max_tokens"}, exclude_none=True)
+    sampling = ", ".join(f"{name} {value}" for name, value in sent.items())
+    copies = f", and {originals:,} are copies of the original excerpts" if originals else ""
+    yield (
         f"{len(texts) - originals:,} are rewrites by "
-        f"{', '.join(provenance['rewriter']['served_models']) or rewriter['model']} "
-        f"({sampling or 'default sampling'}), {config['repeats']} for each pairing, and "
-        f"{originals:,} are copies of the original excerpts. Replies that were refusals, empty, "
-        "cut off or copies, or that named the author, were requested again."
+        f"{', '.join(usage['served_models']) or rewriter.model} "
+        f"({sampling or 'default sampling'}), {config.repeats} for each pairing{copies}."
     )
+    if voices := prompts["voices"]:
+        yield (
+            f"For {len(voices)} of the styles, the prompt added a voice note that describes the "
+            "style; the prompts and notes are given with this text."
+        )
+    else:
+        yield "The prompt, which is given with this text, named the style and added no voice note."
+    yield (
+        f"A reply was requested again if it was {_listed(_REJECTED, 'or')}; "
+        f"{results.quality['retries'].iloc[0]:,} were."
+    )
+
+
+def _embedding(results: Results, provenance: Provenance, config: Config) -> Iterator[str]:
+    limit = f" at {config.max_length} tokens or the model's limit" if config.max_length else ""
+    encoders = _listed(
+        f"{e['encoder']} (revision {e['revision'][:10]}, {e['layers']} layers including the "
+        f"embeddings, {e['precision']} on {e['device']}, {e['truncated']} texts truncated{limit})"
+        for e in provenance["encoders"]
+    )
+    poolings = _listed(_POOLINGS[pooling] for pooling in config.poolings)
+    yield f"Each text was embedded at every layer of {encoders}, taking {poolings}."
+    methods = _listed(each.method.format(**each.settings(config)) for each in PROJECTIONS)
+    yield f"Each layer was projected to two dimensions by {methods}."
+    if results.projections["approximate"].any():
+        yield f"MDS was fitted on {config.mds.landmarks:,} random texts, and the rest were placed."
+    if results.gdv["gdv"].notna().any():
+        yield "Clustering was measured by the Generalized Discrimination Value (GDV)."
+
+
+def _tests(row: Evidence, names: dict[str, str], texts: int, config: Config) -> Iterator[str]:
+    """What was done for one factor. That depends on the design alone, so any layer's row tells."""
+    name, other = names[row.factor], names[OTHER[row.factor]]
+    if row.permutations is None:
+        yield f"The design allowed no permutation test of the {name}."
+    else:
+        subset = (
+            f", on {row.texts_tested:,} texts (cells were cut at random to one size within each "
+            f"{other}, and a text filed under several {other}s was used once)"
+        )
+        yield (
+            f"The {name}'s full-space GDV was tested by {row.permutations:,} permutations of whole "
+            f"cells within each {other}{subset if row.texts_tested != texts else ''}."
+        )
+    if row.gdv_low is not None:
+        level = f"{config.evidence.confidence * 100:g}%"
+        yield f"The {level} interval of the {name}'s GDV is a jackknife over narratives."
+    if row.probe_accuracy is not None:
+        averaged = f", averaged over {row.probe_splits} splits" if row.probe_splits != 1 else ""
+        yield (
+            f"A probe named the {name} in {row.probe_folds} stratified folds that held out whole "
+            f"{other}s{averaged}."
+        )
+
+
+def _shared_by_tests(rows: list[Evidence], controls: list[Evidence]) -> Iterator[str]:
+    if any(row.permutations for row in rows):
+        yield "Permutation p-values were adjusted across layers by the maximum statistic."
+    if any(row.probe_accuracy is not None for row in rows):
+        yield (
+            f"The probe was a ridge classifier (penalty {DENSE_PENALTY:g} on standardised "
+            f"features, {SPARSE_PENALTY:g} on TF-IDF) that weighted classes and their cells "
+            "equally, with all scaling and vocabulary fitted inside the folds. Its balanced "
+            "accuracy was tested against chance, with Holm's adjustment across layers. "
+            f"Texts that share {NEAR_COPY_OVERLAP:.0%} of their four-word runs across narratives "
+            "counted once in the tests of style."
+        )
+    if any(row.probe_simplified for row in controls):
+        yield "Where ridge was too slow for TF-IDF, the nearest class mean by cosine stood in."
+    if any(row.gdv_beyond_surface is not None for row in rows):
+        yield (
+            "To separate style from surface, the log length (piecewise linear) and the rates of "
+            f"{len(KINDS)} kinds of punctuation and line break were regressed out of the vectors."
+        )
 
 
 def describe_methods(results: Results, provenance: Provenance) -> str:
-    texts = read_corpus(results.folder / "corpus.jsonl")
-    config = provenance["config"]
-    evidence, style = config["evidence"], config["style_factor"]
-    encoders = "; ".join(
-        f"{e['encoder']} (revision {e['revision'][:10]}, {e['layers']} layers including the "
-        f"embeddings, {e['precision']} on {e['device']}, {e['truncated']} texts truncated)"
-        for e in provenance["encoders"]
-    )
-    landmarks = config["mds"]["landmarks"]
-    approximation = f", fitted on {landmarks:,} random texts" if len(texts) > landmarks else ""
-    untrained = ", as did random weights" if evidence["random_weights"] else ""
-    return (
-        f"We analysed {len(texts):,} texts from {len({t.narrative for t in texts}):,} narratives "
-        f"and {len({t.author for t in texts}):,} {style}s. {_origin(provenance, texts)} "
-        f"Each text was embedded at every layer of {encoders}, taking "
-        f"{' or '.join(_POOLINGS[pooling] for pooling in config['poolings'])}. "
-        "Each layer was projected to two dimensions by PCA and by metric MDS (classical start, at "
-        f"most {config['mds']['max_iter']} L-BFGS iterations{approximation}), and clustering was "
-        "measured by the Generalized Discrimination Value (GDV). The full-space GDV was tested by "
-        f"{evidence['permutations']:,} permutations of whole narrative-{style} cells within the "
-        "other factor, with Holm's adjustment across layers; its "
-        f"{evidence['confidence'] * 100:g}% interval is a jackknife over narratives. A ridge "
-        "classifier on standardised features was scored by balanced accuracy in up to "
-        f"{evidence['folds']} folds that held out whole levels of the other factor. Word TF-IDF, "
-        f"character trigrams and text length served as controls{untrained}. "
-        f"The seed was {config['seed']}, and the software was Narrative Layers "
-        f"{provenance['versions']['narrative-layers']}."
-    )
+    config = Config.model_validate(provenance["config"])
+    rows = records(results.evidence, Evidence)
+    by_factor = {row.factor: row for row in rows}
+    names, measured = results.names["factors"], set(results.controls["control"])
+    sentences = [
+        *_corpus(results, provenance, config),
+        *_embedding(results, provenance, config),
+        *(s for row in by_factor.values() for s in _tests(row, names, len(results.texts), config)),
+        *_shared_by_tests(rows, records(results.controls, Evidence)),
+        f"The controls were {_listed(c.method for c in CONTROLS if c.name in measured)}.",
+        f"TF-IDF was sublinear, on terms found in at least {MIN_TEXTS_OF_A_TERM} texts (all terms, "
+        f"below {SMALL_CORPUS} texts); its GDV used at most the {GDV_TERMS:,} commonest.",
+        f"The seed was {config.seed}, and the software was Narrative Layers "
+        f"{provenance['versions']['narrative-layers']}.",
+    ]
+    return " ".join(sentences)

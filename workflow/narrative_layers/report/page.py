@@ -14,12 +14,15 @@ from narrative_layers.catalogue import CONTROLS, FIGURES, GDV_VARIANTS, PROJECTI
 from narrative_layers.figures.palette import FACTOR_COLOURS, colour_and_shape
 from narrative_layers.files import slug
 from narrative_layers.formats.corpus import FACTORS
+from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.keys import ViewKey
 from narrative_layers.formats.origins import Origins, Provenance
 from narrative_layers.formats.results import Results
-from narrative_layers.formats.tables import plain_rows
-from narrative_layers.report.findings import RULES, caveats, find
+from narrative_layers.formats.tables import plain_rows, records, select
+from narrative_layers.report.caveats import caveats
+from narrative_layers.report.findings import find
 from narrative_layers.report.methods import describe_methods
+from narrative_layers.report.verdict import RULES
 
 ASSETS = Path(__file__).with_suffix("")
 FIGURE_PIXELS = 1100
@@ -68,13 +71,18 @@ def render_page(
 ) -> str:
     texts, names = results.texts, results.names["classes"]
     style_name = results.names["factors"]["author"]
+    rivals = {
+        control.label: records(select(results.controls, control=control.name), Evidence)
+        for control in CONTROLS
+        if control.lexical
+    }
     views, sections = [], []
     for explorer in explorers:
         key: ViewKey = {"encoder": explorer["encoder"], "pooling": explorer["pooling"]}
         own = results.of(key)
         tables = {"evidence": own.evidence, "controls": own.controls, "gdv": own.gdv}
         views.append(explorer | {name: plain_rows(table) for name, table in tables.items()})
-        finding = find(own.evidence, own.controls, style_name)
+        finding = find(records(own.evidence, Evidence), rivals, style_name)
         sections.append({**key, "finding": finding, "figures": _figures(results, key)})
     classes = {factor: _classes(texts[factor].tolist(), names[factor]) for factor in FACTORS}
     data = {
@@ -105,6 +113,7 @@ def render_page(
         names=names,
         credits=[n["credit"] for n in provenance["config"]["narratives"] if n["credit"]],
         methods=describe_methods(results, provenance),
+        prompts=provenance["prompts"],
         provenance=json.dumps(provenance, indent=1, ensure_ascii=False),
         data=_script_json(data),
         plotly=Path(str(plotly)).read_text(encoding="utf-8"),

@@ -1,0 +1,47 @@
+"""A row of evidence.csv and controls.csv. docs/methods.md explains each column."""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True, kw_only=True)
+class Evidence:
+    """The fields are the columns, in order. None means undefined, and `note` then says why."""
+
+    layer: int | None = None
+    factor: str
+    gdv_null: float | None = None
+    gdv_within: float | None = None
+    p_value: float | None = None
+    p_adjusted: float | None = None
+    variance_share: float | None = None
+    probe_accuracy: float | None = None
+    chance: float | None = None
+    gdv: float | None = None
+    gdv_low: float | None = None
+    gdv_high: float | None = None
+    gdv_without_originals: float | None = None
+    variance_interaction: float | None = None
+    variance_repeats: float | None = None
+    probe_low: float | None = None
+    probe_high: float | None = None
+    probe_p: float | None = None
+    probe_p_adjusted: float | None = None
+    p_smallest: float | None = None
+    note: str = ""
+    gdv_tested: float | None = None
+    texts_tested: int | None = None
+    permutations: int | None = None
+    probe_folds: int | None = None
+    probe_splits: int | None = None
+    probe_simplified: bool | None = None
+    gdv_beyond_surface: float | None = None
+    surface_share: float | None = None
+    beyond_p: float | None = None
+    beyond_p_adjusted: float | None = None
+    beyond_probe_accuracy: float | None = None
+    beyond_probe_p: float | None = None
+    beyond_probe_p_adjusted: float | None = None
+
+    def add_note(self, note: str) -> None:
+        if note not in self.note:
+            self.note = f"{self.note}; {note}" if self.note else note

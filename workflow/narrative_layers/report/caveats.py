@@ -1,0 +1,72 @@
+"""What weakens a study's answer."""
+
+from collections.abc import Iterator
+
+from narrative_layers.formats.origins import Provenance
+from narrative_layers.formats.results import Results
+from narrative_layers.formats.tables import plain_rows, select
+from narrative_layers.limits import MAX_UNKNOWN_SHARE
+from narrative_layers.report.verdict import ALPHA
+
+FEW_NARRATIVES = 20
+NOTABLE_COPYING = 0.1
+NOTABLE_UNKNOWN = 0.01
+NOTABLE_SURFACE = 0.5
+
+
+def _of_the_texts(results: Results) -> Iterator[str]:
+    [whole] = plain_rows(select(results.quality, level="all"))
+    narratives = select(results.quality, level="narrative")
+    if (whole["copied_share"] or 0) >= NOTABLE_COPYING:
+        yield (
+            f"Rewrites copy {whole['copied_share']:.0%} of their original's four-word runs on "
+            "average, which strengthens content and weakens style."
+        )
+    if whole["duplicates"]:
+        yield f"{whole['duplicates']:,} texts repeat another text exactly."
+    if (narratives["originals"] > 1).any():
+        yield "Each original is repeated; the trends also give the GDV without originals."
+    if whole["truncated"]:
+        yield f"{whole['truncated']:,} of {whole['texts']:,} texts were truncated."
+    if whole["unreadable"] or whole["unknown_share"] >= NOTABLE_UNKNOWN:
+        yield (
+            f"Unknown tokens make up {whole['unknown_share']:.1%} of the average text, and over "
+            f"{MAX_UNKNOWN_SHARE:.0%} of {whole['unreadable']:,} texts, which the encoder cannot "
+            "read."
+        )
+    if len(narratives) < FEW_NARRATIVES:
+        yield f"With {len(narratives)} narratives, the intervals are wide and approximate."
+
+
+def _of_the_surface(results: Results) -> Iterator[str]:
+    style = select(results.evidence, factor="author")
+    found = style[(style["p_adjusted"] < ALPHA) | (style["probe_p_adjusted"] < ALPHA)]
+    # Where the design allows no permutation test, the probe's loss stands in for the GDV's.
+    lost = 1 - (found["beyond_probe_accuracy"] - found["chance"]) / (
+        found["probe_accuracy"] - found["chance"]
+    )
+    shares = found["surface_share"].fillna(lost.clip(0, 1))
+    if shares.median() >= NOTABLE_SURFACE:
+        yield (
+            f"Length and punctuation account for {shares.median():.0%} of the style effect "
+            "(the median of the layers that show one)."
+        )
+
+
+def _of_the_rewriting(provenance: Provenance) -> Iterator[str]:
+    if stand_ins := provenance["model_written_stand_ins"]:
+        yield f"These excerpts are model-written stand-ins: {', '.join(stand_ins)}."
+    if provenance["rewriter"]:
+        model = provenance["config"]["rewriter"]["model"]
+        yield f"The styles are imitations by {model}, and may be caricatures."
+
+
+def caveats(results: Results, provenance: Provenance) -> list[str]:
+    cells = [*results.gdv["note"], *results.evidence["note"]]
+    notes = dict.fromkeys(note for cell in cells for note in cell.split("; ") if note)
+    return [
+        *_of_the_surface(results),
+        *_of_the_texts(results),
+        *_of_the_rewriting(provenance),
+        *(f"{note[0].upper()}{note[1:]}." for note in notes),
+    ]

@@ -1,0 +1,95 @@
+"""The study's answer in one sentence, derived from evidence.csv by the rules in RULES."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from narrative_layers.formats.evidence import Evidence
+
+ALPHA = 0.025  # either of two tests can find style, so each gets half of 5%
+CLUSTER_GDV = -0.05
+SHARE_OF_CONTENT = 0.5
+# Short texts scatter more than long ones, which a regression cannot remove. So a little of an
+# effect of length always remains, and a test alone would take that for style.
+SHARE_BEYOND_SURFACE = 1 / 3
+
+RULES = (
+    f"Two tests can find style, and each needs an adjusted p below {ALPHA}: the permutation test "
+    "of the GDV, and the probe against chance. Style counts only if, at some layer, one of them "
+    "still finds it once length and punctuation are regressed out, with at least a third of its "
+    f"effect left. It “clusters” if the permutation test finds a GDV at least {-CLUSTER_GDV} "
+    f"below the mean of the shuffles, and at least {SHARE_OF_CONTENT:.0%} as far below as the "
+    "content's at that layer. Otherwise it is “decodable” if the probe finds it, “faint” if only "
+    "the permutation test does, and “not detected” if neither does. "
+    "A peak is the layer with the lowest full-space GDV, constant layers aside. "
+    "The encoder is “above” or “below” the better word or character control if that control's "
+    "probe accuracy lies outside the interval of the encoder's best layer; choosing that layer "
+    "favours the encoder."
+)
+
+
+class Verdict(StrEnum):
+    CLUSTERS = "Style clusters."
+    CLUSTERS_BY_SURFACE = "Style is present, but clusters mostly by length and punctuation."
+    HIDDEN = "Style is decodable, but hidden behind content."
+    DECODABLE = "Style is decodable, but was not shown to cluster."
+    DECODABLE_ONLY = "Style is decodable; this design cannot test whether it clusters."
+    FAINT = "Style is faint: the permutation test finds it, and the probe does not."
+    SURFACE = (
+        "No style was shown beyond the surface: length and punctuation may explain the effect."
+    )
+    NOT_DETECTED = "Style was not detected."
+    TOO_SMALL = "Style cannot be tested: there are too few narratives or permutations."
+    UNTESTABLE = "Style cannot be tested in this design."
+
+
+def _significant(*p_values: float | None) -> bool:
+    return all(p is not None and p < ALPHA for p in p_values)
+
+
+def _effect(row: Evidence) -> float:
+    """How far the GDV lies from that of its shuffles, which share the design's imbalance."""
+    if row.gdv_tested is None or row.gdv_null is None:
+        return row.gdv or 0
+    return row.gdv_tested - row.gdv_null
+
+
+def _gdv_outlasts_surface(row: Evidence) -> bool:
+    if row.beyond_p is None:  # vectors without texts have no surface to remove
+        return _significant(row.p_adjusted)
+    left = 0 if row.surface_share is None else 1 - row.surface_share
+    return _significant(row.p_adjusted, row.beyond_p_adjusted) and left >= SHARE_BEYOND_SURFACE
+
+
+def _probe_outlasts_surface(row: Evidence) -> bool:
+    if row.beyond_probe_accuracy is None or row.probe_accuracy is None or row.chance is None:
+        return _significant(row.probe_p_adjusted)
+    before, after = row.probe_accuracy - row.chance, row.beyond_probe_accuracy - row.chance
+    significant = _significant(row.probe_p_adjusted, row.beyond_probe_p_adjusted)
+    return significant and after >= SHARE_BEYOND_SURFACE * before
+
+
+def verdict(content: Sequence[Evidence], style: Sequence[Evidence]) -> Verdict:
+    """From the narrative's rows and the author's, a row for each layer."""
+    decodable = any(_significant(row.probe_p_adjusted) for row in style)
+    smallest_p = min((row.p_smallest for row in style if row.p_smallest), default=None)
+    if not decodable and not any(_significant(row.p_adjusted) for row in style):
+        if smallest_p is None:
+            return Verdict.UNTESTABLE
+        return Verdict.NOT_DETECTED if _significant(smallest_p) else Verdict.TOO_SMALL
+    if not any(_gdv_outlasts_surface(row) or _probe_outlasts_surface(row) for row in style):
+        return Verdict.SURFACE
+    clustered = [
+        row
+        for row, rival in zip(style, content, strict=True)
+        if _significant(row.p_adjusted)
+        and _effect(row) <= min(CLUSTER_GDV, SHARE_OF_CONTENT * _effect(rival))
+    ]
+    if clustered:
+        beyond = any(map(_gdv_outlasts_surface, clustered))
+        return Verdict.CLUSTERS if beyond else Verdict.CLUSTERS_BY_SURFACE
+    if not decodable:
+        return Verdict.FAINT
+    if not _significant(smallest_p):
+        return Verdict.DECODABLE_ONLY
+    hidden = min(map(_effect, content)) < min(CLUSTER_GDV, *map(_effect, style))
+    return Verdict.HIDDEN if hidden else Verdict.DECODABLE
