@@ -21,9 +21,10 @@ format: .venv/dev.installed
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 	$(BIN)/snakefmt Snakefile workflow
+	$(BIN)/narrative-layers schema > workflow/schemas/config.schema.json
 
 benchmark: .venv/benchmark.installed
-	PYTHONPATH=workflow $(BIN)/python benchmarks/run.py $(ARGS)
+	$(BIN)/python benchmarks/run.py $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11+: make PYTHON=...")'
@@ -31,4 +32,5 @@ $(BIN)/pip:
 
 .venv/%.installed: envs/%.txt envs/requirements.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet -r envs/requirements.txt -r $<
+	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@

@@ -54,7 +54,7 @@ class Run:
 class Study:
     def __init__(self, folder, config):
         self.folder, self.config = folder, config
-        self.snakefile = ROOT / "Snakefile"
+        self.snakefile, self.launcher = ROOT / "Snakefile", []
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENAI_")}
         folder.mkdir(exist_ok=True)
 
@@ -101,7 +101,7 @@ class Study:
         (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
         command = [SNAKEMAKE, *arguments, "-s", self.snakefile, "--configfile", "study.yaml"]
         return subprocess.Popen(
-            command + (["--cores", cores] if cores else []),
+            self.launcher + command + (["--cores", cores] if cores else []),
             cwd=self.folder,
             env=self.environment,
             stdout=subprocess.PIPE,

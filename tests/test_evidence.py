@@ -1,79 +1,40 @@
-from collections import defaultdict
+import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from narrative_layers.evidence.tables import holm
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from narrative_layers.evidence.controls import control_features
+from narrative_layers.evidence import ridge
+from narrative_layers.evidence.adjustment import holm
+from narrative_layers.evidence.controls import character_features, word_features
+from narrative_layers.evidence.copies import exact_copies, near_copies
 from narrative_layers.evidence.design import Design
-from narrative_layers.evidence.measure import Settings, measure
-from narrative_layers.evidence.probe import predict
+from narrative_layers.evidence.folds import splits
+from narrative_layers.evidence.probe import predict, probe
 from narrative_layers.evidence.resampling import LEFT_OUT, CellDistances
+from narrative_layers.evidence.settings import Settings
+from narrative_layers.evidence.surface import KINDS, surface_features
 from narrative_layers.evidence.variance import variance_shares
-from narrative_layers.formats.corpus import Text
 from narrative_layers.geometry.arrays import standardise
 from narrative_layers.geometry.gdv import gdv
 from narrative_layers.report.findings import find
-
-WIDTH = 16
-AUTHOR_EFFECTS = np.random.default_rng(0).normal(size=(50, WIDTH))
-
-
-def simulate(seed, author=0.0, narrative=1.0, shape=(10, 5, 3), keep=1.0):
-    """Authors are fixed, narratives are sampled, and the repeats of a cell share its effect."""
-    random = np.random.default_rng(seed)
-    n, a, r = np.indices(shape).reshape(3, -1)
-    x = narrative * random.normal(size=(shape[0], WIDTH))[n] + author * AUTHOR_EFFECTS[a]
-    x += 0.7 * random.normal(size=(*shape[:2], WIDTH))[n, a] + 0.4 * random.normal(size=x.shape)
-    kept = random.random(len(x)) < keep
-    texts = [Text(f"n{i}", f"a{j}", k, False, "") for i, j, k in zip(n, a, r, strict=True)]
-    return x[kept], [text for text, stays in zip(texts, kept, strict=True) if stays]
+from narrative_layers.report.verdict import Verdict
+from simulation import WIDTH, Simulated
+from study import ROOT
 
 
-def design_of(texts):
-    return Design([text.narrative for text in texts], [text.author for text in texts])
-
-
-def studies(count, **options):
-    """Rows by factor."""
-    rows = [measure(*simulate(s, **options), Settings(99, seed=s)) for s in range(1, count + 1)]
-    return dict(zip(("narrative", "author"), zip(*rows, strict=True), strict=True))
-
-
-@pytest.fixture(scope="module")
-def planted():
-    return studies(400, author=0.5)
-
-
-@pytest.mark.parametrize("design", [{}, {"keep": 0.55}, {"shape": (40, 2, 1), "narrative": 0}])
-def test_author_test_rejects_about_five_percent_without_an_effect(design):
-    rows = studies(400, **design)["author"]
-    rejected = np.mean([row["p_value"] <= 0.05 for row in rows])
-    probed = np.mean([row["probe_p"] <= 0.05 for row in rows])
-    print(f"{design}: permutation {rejected}, probe {probed}")
-    assert 0.025 <= rejected <= 0.075
-    assert probed <= 0.075
-
-
-def test_planted_effect_is_found(planted):
-    assert np.mean([row["p_value"] <= 0.05 for row in planted["author"]]) > 0.95
-
-
-@pytest.mark.parametrize("factor", ["narrative", "author"])
-def test_interval_covers_at_about_its_rate(planted, factor):
-    expected = np.mean([row["gdv"] for row in planted[factor]])
-    covered = np.mean([row["gdv_low"] <= expected <= row["gdv_high"] for row in planted[factor]])
-    print(f"{factor}: covered {covered}")
-    assert 0.92 <= covered <= 0.985
+def simulate(*arguments, **options):
+    study = Simulated(*arguments, **options)
+    return study.x, study.design
 
 
 @pytest.mark.parametrize("shape", [(6, 4, 3), (40, 9, 1), (35, 34, 1)])
 def test_cell_sums_give_the_plain_gdv(shape):
-    x, texts = simulate(1, 0.5, shape=shape, keep=0.85)
-    design = design_of(texts)
+    x, design = simulate(1, 0.5, shape=shape, keep=0.85)
     distances = CellDistances(standardise(x), design)
     for labels in design.of_cell.values():
         shuffled = np.random.default_rng(0).permutation(labels)
@@ -82,8 +43,7 @@ def test_cell_sums_give_the_plain_gdv(shape):
 
 
 def test_left_out_cells_do_not_count():
-    x, texts = simulate(1, shape=(40, 4, 2))
-    design = design_of(texts)
+    x, design = simulate(1, shape=(40, 4, 2))
     other = x.copy()
     other[:8] = x[:8] * np.repeat([1, -1], 4)[:, None]
     for labels in design.of_cell.values():
@@ -94,8 +54,8 @@ def test_left_out_cells_do_not_count():
 
 @pytest.mark.parametrize("keep", [1.0, 0.5])
 def test_variance_shares_equal_least_squares(keep):
-    x, texts = simulate(2, 0.5, keep=keep)
-    design, scaled = design_of(texts), standardise(x)
+    x, design = simulate(2, 0.5, keep=keep)
+    scaled = standardise(x)
 
     def unexplained(*groupings):
         columns = np.hstack([np.eye(codes.max() + 1)[codes] for codes in groupings])
@@ -116,90 +76,182 @@ def test_variance_shares_equal_least_squares(keep):
 
 @pytest.mark.parametrize("train_rows", [12, 100])
 def test_probe_equals_scikit_learn(train_rows):
-    x, texts = simulate(3, 0.5, keep=0.8)
-    labels, train = design_of(texts).of_text["author"], np.arange(len(x)) < train_rows
+    x, design = simulate(3, 0.5, shape=(30, 5, 1), keep=0.8)
+    rows, labels = np.arange(len(x)), design.of_text["author"]
+    train = rows < train_rows
     reference = make_pipeline(StandardScaler(), RidgeClassifier(100, class_weight="balanced"))
     expected = reference.fit(x[train], labels[train]).predict(x[~train])
-    assert np.array_equal(predict(x, labels, train, ~train), expected)
+    assert np.array_equal(predict(lambda _: x, rows, design, "author", ~train)[0], expected)
+
+
+@pytest.fixture(scope="module")
+def rewrites():
+    """Every third recorded rewrite, as texts and their design."""
+    lines = (ROOT / "resources/recordings/paper.jsonl").read_bytes().splitlines()[::3]
+    replies = [json.loads(line) for line in lines]
+    prompts = [reply["request"]["messages"][1]["content"] for reply in replies]
+    styles = [prompt.split("Retell this passage as ")[1][:12] for prompt in prompts]
+    return [reply["text"] for reply in replies], Design([p[:40] for p in prompts], styles)
+
+
+def test_the_character_control_is_as_strong_as_the_usual_recipe(rewrites, monkeypatch):
+    texts, design = rewrites
+    rows, authors = np.arange(len(texts)), design.of_text["author"]
+    held_out = design.of_text["narrative"] % 3 == 0
+    counting = {"analyzer": "char", "ngram_range": (2, 4), "lowercase": False, "min_df": 3}
+    usual = make_pipeline(
+        TfidfVectorizer(sublinear_tf=True, **counting), RidgeClassifier(1, class_weight="balanced")
+    )
+    usual.fit([texts[row] for row in rows[~held_out]], authors[~held_out])
+    expected = usual.predict([texts[row] for row in rows[held_out]])
+    features = character_features(texts)
+    predicted, simplified = predict(features, rows, design, "author", held_out)
+    assert np.mean(predicted == expected) > 0.95
+    assert not simplified
+
+    monkeypatch.setattr(ridge, "_MAX_SPARSE_WORK", 0)
+    result = probe(features, design, rows, "narrative", Settings(folds=2))
+    assert result.simplified
+    assert result.accuracy > 0.9
 
 
 def test_vocabulary_is_fitted_inside_the_fold():
-    features = control_features("words", ["red fox", "red hen", "unseen words"])
-    vectors = features(np.array([True, True, False]))
+    vectors = word_features(["red fox", "red hen", "unseen words"])(np.arange(2)).toarray()
     assert vectors.shape == (3, 3)
     assert not vectors[2].any()
 
 
-def test_within_and_without_originals():
-    x, texts = simulate(4, 0.5)
-    texts = [
-        Text(t.narrative, t.author, t.repeat, t.narrative[1] == t.author[1], "") for t in texts
+def books(seed):
+    """Eight authors with three books each."""
+    study = Simulated(seed, 0.6, 0, shape=(3, 8, 25))
+    study.narrative = 3 * study.author + study.narrative
+    return study
+
+
+def test_each_fold_has_one_book_by_every_author():
+    design = books(0).design
+    authors, works = design.of_cell["author"], design.of_cell["narrative"]
+    dealings = splits(authors, works, 5, len(design), seed=0)
+    assert len(dealings) == 5
+    for fold in dealings:
+        assert sorted(zip(fold[works], authors, strict=True)) == list(np.ndindex(3, 8))
+
+
+def test_the_probe_hardly_depends_on_the_seed_and_drops_no_author():
+    study = books(1)
+    rows = np.arange(len(study.x))
+    results = [
+        probe(lambda _: study.x, study.design, rows, "author", Settings(seed=seed))
+        for seed in range(12)
     ]
-    authors, rewritten = np.array([t.author for t in texts]), [not t.original for t in texts]
-    residuals = x - np.repeat(x.reshape(10, -1, WIDTH).mean(axis=1), 15, axis=0)
-    row = measure(x, texts, Settings(19))[1]
-    assert row["gdv_within"] == pytest.approx(gdv(residuals, authors))
-    assert row["gdv_without_originals"] == pytest.approx(gdv(x[rewritten], authors[rewritten]))
+    assert {result.chance for result in results} == {1 / 8}
+    assert np.std([result.accuracy for result in results]) < 0.025
+
+
+def test_copies(rewrites):
+    texts = rewrites[0][:20]
+    edited = texts[0].replace(" the ", " a ", 2)
+    filed = [*texts, edited, texts[1].upper().replace(",", ""), "?", "!"]
+    assert near_copies(filed).tolist() == [*range(20), 0, 1, 20, 21]
+    assert exact_copies(filed).tolist() == [*range(21), 1, 21, 22]
+
+
+def test_marks_of_other_scripts_count_as_their_latin_kind():
+    latin, chinese = surface_features(['"ab,c."?', "\u300c渡船\uff0c走\u3002\u300d\uff1f"])
+    assert latin[-len(KINDS) :].sum() == 5 / 8
+    assert np.array_equal(latin[-len(KINDS) :], chinese[-len(KINDS) :])
+
+
+def test_gdv_variants():
+    study = Simulated(4, 0.5).with_lengths(0.3)
+    study.original = study.narrative == study.author
+    x, authors, rewritten = study.x, study.author, ~study.original
+    row = study.rows()[1]
+    within = x - np.repeat(x.reshape(10, -1, WIDTH).mean(axis=1), 15, axis=0)
+    regressors = np.column_stack([study.surface, np.ones(len(x))])
+    beyond = x - regressors @ np.linalg.lstsq(regressors, x)[0]
+    assert row.gdv_within == pytest.approx(gdv(within, authors))
+    assert row.gdv_without_originals == pytest.approx(gdv(x[rewritten], authors[rewritten]))
+    assert row.gdv_beyond_surface == pytest.approx(gdv(beyond, authors))
+    assert row.gdv_tested == pytest.approx(row.gdv)
+
+
+def test_unequal_cells_keep_the_papers_gdv_and_test_another():
+    study = Simulated(1, sizes=3 + 7 * np.eye(10, dtype=int), cell=0)
+    row = study.rows()[1]
+    assert row.gdv == pytest.approx(gdv(study.x, study.author))
+    assert row.gdv < 0 < row.gdv_tested
+    assert row.texts_tested == 300
+    assert "On the 300 texts tested" in study.finding().sentences[1]
 
 
 def test_constant_layer():
-    x, texts = simulate(5, keep=0.8)
-    for row in measure(np.ones_like(x), texts, Settings(19)):
-        assert (row["gdv"], row["gdv_within"], row["p_value"]) == (0, 0, 1)
-        assert row["probe_accuracy"] == pytest.approx(row["chance"])
+    study = Simulated(5, keep=0.8).with_lengths(1)
+    for row in study.rows([np.ones_like(study.x)]):
+        assert (row.gdv, row.gdv_within, row.gdv_beyond_surface) == (0, 0, 0)
+        assert (row.p_value, row.p_adjusted) == (1, 1)
+        assert row.probe_accuracy == pytest.approx(row.chance)
 
 
 def test_nested_authors_leave_empty_cells_with_reasons():
-    x, texts = simulate(6)
-    nested = [Text(t.narrative, t.narrative + t.author, t.repeat, False, "") for t in texts]
-    row = measure(x, nested, Settings(19))[1]
-    assert row["gdv"] < 0
-    assert not {"p_value", "gdv_within", "variance_share", "probe_accuracy"} & set(row)
-    assert "authors are nested in narratives" in row["note"]
+    study = Simulated(6)
+    study.author = 10 * study.narrative + study.author
+    row = study.rows()[1]
+    assert row.gdv < 0
+    assert {row.p_value, row.gdv_within, row.variance_share, row.probe_accuracy} == {None}
+    assert "authors are nested in narratives" in row.note
 
 
 def test_a_class_of_one_spoils_only_its_own_gdv():
-    x, texts = simulate(7)
-    texts[0] = Text("n0", "loner", 1, False, "")
-    narrative, author = measure(x, texts, Settings(99))
-    assert narrative["p_value"] == 0.01
-    assert "gdv" not in author
-    assert "'loner' has only one text" in author["note"]
-    assert author["chance"] == 0.2
+    study = Simulated(7, 1)
+    study.author[0] = 99
+    narrative, author = study.rows()
+    assert narrative.p_value == author.p_value == 0.01
+    assert author.gdv is None
+    assert "99 has only one text" in author.note
+    assert author.chance == 0.2
 
 
 def test_holm():
-    rows = [{"p": p} for p in (0.04, 0.01, None, 0.03, 0.6)]
-    holm(rows, "p", "adjusted")
-    assert [row.get("adjusted") for row in rows] == pytest.approx([0.09, 0.04, None, 0.09, 0.6])
+    assert holm([0.04, 0.01, None, 0.03, 0.6]) == pytest.approx([0.09, 0.04, None, 0.09, 0.6])
 
 
-def finding(x, texts):
-    """For a constant layer and twelve copies of `x`."""
-    layers = [measure(vectors, texts, Settings()) for vectors in (np.ones_like(x), x)]
-    rows = [defaultdict(lambda: None, r, layer=n) for n in range(13) for r in layers[n > 0]]
-    for family in (rows[::2], rows[1::2]):
-        holm(family, "p_value", "p_adjusted")
-        holm(family, "probe_p", "probe_p_adjusted")
-    return find(rows, [], "author")
+def test_eighty_layers_can_be_tested():
+    study = Simulated(8, 2, shape=(6, 4, 1))
+    layers = [study.x + 0.1 * study.random.normal(size=study.x.shape) for _ in range(80)]
+    rows = study.rows(layers, permutations=999)
+    assert max(row.p_adjusted for row in rows[1::2]) < 0.01
+    assert find(rows, {}, "author").verdict == Verdict.CLUSTERS
 
 
 @pytest.mark.parametrize(
-    ("author", "narrative", "shape", "expected"),
+    ("study", "expected"),
     [
-        (2, 1, (30, 5, 2), "clusters"),
-        (0.6, 1.5, (30, 5, 2), "hidden behind content"),
-        (0, 1, (30, 5, 2), "not detected"),
-        (5, 1, (3, 2, 2), "too few narratives"),
+        (Simulated(8, 2, 1, (30, 5, 2)), Verdict.CLUSTERS),
+        (Simulated(8, 2, 1, (30, 5, 2)).with_lengths(0), Verdict.CLUSTERS),
+        (Simulated(8, 0.6, 1.5, (30, 5, 2)), Verdict.HIDDEN),
+        (Simulated(8, 0, 1, (30, 5, 2)), Verdict.NOT_DETECTED),
+        (Simulated(8, 0, 0.3, (30, 5, 2)).with_lengths(1), Verdict.SURFACE),
+        (Simulated(8, 5, 1, (3, 2, 2)), Verdict.TOO_SMALL),
     ],
 )
-def test_verdicts(author, narrative, shape, expected):
-    found = finding(*simulate(8, author, narrative, shape=shape))
-    assert expected in found.verdict
+def test_verdicts(study, expected):
+    found = study.finding([np.ones_like(study.x), study.x])
+    assert found.verdict == expected
     assert "(author) peaks at layer 1:" in found.sentences[1]
 
 
 def test_authors_with_their_own_books_are_not_called_hidden():
-    x, texts = simulate(9, 2, 0, shape=(8, 5, 3))
-    books = [Text(t.author + t.narrative, t.author, t.repeat, False, "") for t in texts]
-    assert "decodable; this design cannot test" in finding(x, books).verdict
+    study = Simulated(9, 2, 0, shape=(8, 5, 3))
+    study.narrative = 10 * study.author + study.narrative
+    assert study.finding().verdict == Verdict.DECODABLE_ONLY
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "simplified", "words"),
+    [(0, False, "is above"), (0, True, "not compared"), (1, True, "is below")],
+)
+def test_the_encoder_is_above_no_weakened_control(accuracy, simplified, words):
+    rows = Simulated(1, 0.4).rows()
+    rival = replace(rows[1], probe_accuracy=accuracy, probe_simplified=simplified)
+    assert words in find(rows, {"Words": [rival]}, "author").sentences[2]

@@ -25,7 +25,10 @@ def command(tmp_path_factory):
 def test_a_study_from_an_empty_folder(command, tmp_path, encoder):
     run = command(tmp_path, "--cores", "4", "--config", "repeats=1", f"encoders=[{encoder}]")
     assert run.jobs["rewrite"] == 100
-    assert (tmp_path / "results/paper/report.html").exists()
+    page = (tmp_path / "results/paper/report.html").read_text(encoding="utf-8")
+    methods = page.split("<h2>Methods</h2>")[1].split("<summary>Provenance")[0]
+    for words in ("999 permutations", "penalty 100", "2- to 4-grams", "voice note", "Gothic dread"):
+        assert words in methods
     assert not (tmp_path / "store/replies").exists()
 
 

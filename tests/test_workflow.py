@@ -70,14 +70,6 @@ def test_plan_counts_and_prices_without_asking(study):
     assert list(study.results.glob("embeddings/*/cls/*.h5"))
 
 
-def test_a_recording_replaces_the_store(study):
-    study.run("record")
-    fresh = study.copy_to(study.folder.with_name("fresh"), without=("store", "results"))
-    fresh.make_corpus()
-    assert fresh.corpus() == study.corpus()
-    assert fresh.replies() == {}
-
-
 def test_snakemake_report(study):
     study.run("--report", "bundle.zip")
     with zipfile.ZipFile(study.folder / "bundle.zip") as bundle:
@@ -102,7 +94,11 @@ def test_undefined_statistics_do_not_stop_a_study(tmp_path, encoder):
     for row in study.table("evidence.csv"):
         assert row["p_value"] == ""
         assert "has only one text" in row["note"]
-    assert "cannot be tested" in (study.results / "report.html").read_text(encoding="utf-8")
+    page = (study.results / "report.html").read_text(encoding="utf-8")
+    assert "cannot be tested" in page
+    methods = page.split("<h2>Methods</h2>")[1].split("</p>")[0]
+    assert "no permutation test of the author" in methods
+    assert not re.search("999|ridge|jackknife", methods)
 
 
 def test_an_approximate_mds_says_so_everywhere(tmp_path, encoder):

@@ -3,6 +3,12 @@
 import errno
 import traceback
 
+NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+FULL_DISK = (
+    "Error: The disk is full, or your quota is used up. Free some space and run the same command "
+    "again: it goes on from what is already stored."
+)
+
 
 class UserError(Exception):
     """A problem that the user can fix. Its message is shown alone, without a traceback."""
@@ -16,16 +22,12 @@ def is_full_disk(error: BaseException | None) -> bool:
     """Whether a lack of space caused the error, however a library has wrapped it."""
     if error is None:
         return False
-    no_space = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    return getattr(error, "errno", None) in no_space or is_full_disk(error.__context__)
+    return getattr(error, "errno", None) in NO_SPACE or is_full_disk(error.__context__)
 
 
 def explain(error: Exception) -> str:
     if is_full_disk(error):
-        return (
-            "Error: The disk is full, or your quota is used up. Free some space and run the same "
-            "command again: it goes on from what is already stored."
-        )
+        return FULL_DISK
     if isinstance(error, UserError):
         return f"Error: {error}"
     return "".join(traceback.format_exception(error))

@@ -52,7 +52,7 @@ else:
             # Snakemake ignores the order of inputs, which is the order of the corpus.
             key=digest([code_hash("jobs.gather"), rewriting.files]),
         run:
-            with explaining_once(log[0]):
+            with explaining_once(log[0], output):
                 gather.run(input, output.corpus, output.origins)
 
     # Add the study's replies to resources/recordings, to be shipped.

@@ -43,3 +43,20 @@ use rule analysis_job as report with:
         "<logs>/report.log",
     params:
         call=call("report"),
+
+
+# One zip for a data repository.
+use rule local_job as archive with:
+    input:
+        published=[
+            "<results>/corpus.jsonl",
+            *layout.tables,
+            *layout.figure_files(),
+        ],
+        provenance="<results>/provenance.json",
+    output:
+        archive="<results>/archive.zip",
+    log:
+        "<logs>/archive.log",
+    params:
+        call=call("archive"),

@@ -19,7 +19,7 @@ def check_legible(encoder: str, texts: Sequence[Text], readings: Sequence[Readin
     worst = max(tokens, key=lambda author: unknown[author] / tokens[author])
     if (share := unknown[worst] / tokens[worst]) > MAX_UNKNOWN_SHARE:
         raise UserError(
-            f"encoders: {encoder} cannot read this corpus. Unknown tokens make up "
+            f"encoders: {encoder} cannot read this corpus: unknown tokens make up "
             f"{unknown.total() / tokens.total():.0%} of it, and {share:.0%} of the texts by "
             f"{worst!r}; the limit for any author is {MAX_UNKNOWN_SHARE:.0%}. Choose a "
             "multilingual encoder, such as FacebookAI/xlm-roberta-base."

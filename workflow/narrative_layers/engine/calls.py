@@ -61,4 +61,6 @@ def wildcard(name: str) -> Callable[[Wildcards], str]:
 
 def files(wildcards: Wildcards, input: InputFiles, output: OutputFiles) -> str:
     """A job's inputs and outputs, by the names that they have in its rule."""
-    return json.dumps(dict(input.items()) | dict(output.items()))
+    return json.dumps(
+        {"named": dict(input.items()) | dict(output.items()), "outputs": list(output)}
+    )

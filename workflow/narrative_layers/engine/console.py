@@ -3,15 +3,16 @@
 import logging
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from snakemake.workflow import Workflow
 from snakemake_interface_logger_plugins.common import LogEvent
 
+from narrative_layers.engine.failures import is_first_to_say, remove_outputs
 from narrative_layers.engine.internals import console_handlers, is_module
-from narrative_layers.errors import UserError, explain, is_full_disk
+from narrative_layers.errors import FULL_DISK, NO_SPACE, UserError, explain, is_full_disk
 
 _CHATTER = (LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED, LogEvent.PROGRESS, LogEvent.GROUP_INFO)
 _shown: set[str] = set()
@@ -34,6 +35,11 @@ def _say_once(message: str) -> None:
         print(message, file=sys.stderr, flush=True)
 
 
+def _say_error(message: str) -> None:
+    if _is_new(message) and is_first_to_say(message):
+        print(message, file=sys.stderr, flush=True)
+
+
 @contextmanager
 def refusing_bad_input() -> Iterator[None]:
     """While the rules are read, an error that the user can fix ends the run with its message."""
@@ -46,12 +52,13 @@ def refusing_bad_input() -> Iterator[None]:
 
 
 @contextmanager
-def explaining_once(log: str) -> Iterator[None]:
+def explaining_once(log: str, outputs: Iterable[str] = ()) -> Iterator[None]:
     """In a `run:` job, an error is shown once, however many jobs it fails."""
     try:
         yield
     except Exception as error:
-        _say_once(message := explain(error))
+        remove_outputs(outputs)
+        _say_error(message := explain(error))
         with suppress(OSError):  # the disk may be full
             Path(log).write_text(f"{message}\n", encoding="utf-8")
         raise ExplainedError from None
@@ -66,6 +73,10 @@ def condense_console(workflow: Workflow) -> None:
     def keep(record: logging.LogRecord) -> bool:
         fields = record.__dict__
         event = fields.get("event")
+        # Snakemake's own files fill the disk too. It passes on the system's error only as text.
+        if any(f"[Errno {number}]" in record.getMessage() for number in NO_SPACE):
+            _say_error(FULL_DISK)
+            return False
         if event == LogEvent.JOB_INFO:
             _say_once(f"Running {fields['rule_name']}")
             return False
@@ -78,5 +89,7 @@ def condense_console(workflow: Workflow) -> None:
             return False
         return event not in _CHATTER and (event is not None or _is_new(record.getMessage()))
 
+    # On a full disk, each line that Snakemake fails to log would print a traceback.
+    logging.raiseExceptions = False
     for handler in console_handlers(workflow):
         handler.addFilter(keep)

@@ -90,7 +90,7 @@ class Rewriting:
         signal.signal(number, handle)
 
     def rewrite(self, rule: str, wildcards: Wildcards, output: str, log: str) -> None:
-        with explaining_once(log):
+        with explaining_once(log, [output]):
             if not self.session.scheduled:
                 wanted = {
                     str(self._task(w)) for w in internals.scheduled_wildcards(self.workflow, rule)

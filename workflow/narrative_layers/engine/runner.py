@@ -1,13 +1,11 @@
 """Run one job in its own process: `runner.py LOG`, with its call and its files as JSON on stdin."""
 
 import gc
-import hashlib
 import importlib.util
 import io
 import json
 import os
 import sys
-import tempfile
 import time
 from contextlib import suppress
 from functools import partial
@@ -70,32 +68,25 @@ def _as_paths(value: Any) -> Any:
     return [Path(item) for item in value] if isinstance(value, list) else Path(value)
 
 
-def _is_first_to_say(message: str) -> bool:
-    """Jobs that run side by side often fail for one reason. The first leaves an empty file."""
-    key = hashlib.sha256(f"{os.getenv('NARRATIVE_LAYERS_RUN')}{message}".encode()).hexdigest()
-    try:
-        Path(tempfile.gettempdir(), f"narrative-layers-{key[:32]}").touch(exist_ok=False)
-    except OSError as error:
-        return not isinstance(error, FileExistsError)
-    return True
-
-
 def main() -> int:
     gc.set_threshold(100_000)  # frequent collections slow the import of transformers
     _cap_threads()
     _import_this_package()
+    from narrative_layers.engine.failures import is_first_to_say, remove_outputs
     from narrative_layers.errors import explain
 
     log = Path(sys.argv[1])
     log.unlink(missing_ok=True)
     sys.stdout = sys.stderr = output = _Tee(sys.stderr, log)
     started = time.perf_counter()
+    call, files = sys.stdin.readline(), json.load(sys.stdin)
     try:
-        job = json.loads(sys.stdin.readline(), object_hook=_as_function)
-        job(**{name: _as_paths(value) for name, value in json.load(sys.stdin).items()})
+        job = json.loads(call, object_hook=_as_function)
+        job(**{name: _as_paths(value) for name, value in files["named"].items()})
     except Exception as error:
-        message = f"{explain(error)}\n"
-        (output.write if _is_first_to_say(message) else output.write_to_log)(message)
+        remove_outputs(files["outputs"])
+        message = explain(error)
+        (output.write if is_first_to_say(message) else output.write_to_log)(f"{message}\n")
         return 1
     output.write_to_log(f"Done in {time.perf_counter() - started:.2f} s\n")
     return 0

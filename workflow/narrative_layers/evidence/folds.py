@@ -5,7 +5,7 @@ import numpy as np
 from narrative_layers.geometry.arrays import Ints
 
 # Which groups share a fold matters less, and fitting costs more, the more texts there are.
-_TEXTS_IN_ALL_SPLITS = 5000
+_TEXTS_IN_ALL_SPLITS = 3000
 _FEWEST_SPLITS, _MOST_SPLITS = 2, 10
 
 

@@ -1,0 +1,11 @@
+usage:
+  mandatory-flags:
+    desc: >-
+      First install the Python package from the tag that you deploy, with `pip install git+URL@TAG`.
+      The rules import it.
+    flags: ""
+  software-stack-deployment:
+    conda: true
+    apptainer: false
+    apptainer+conda: false
+  report: true

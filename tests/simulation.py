@@ -1,0 +1,75 @@
+"""Seeded studies with known effects."""
+
+import numpy as np
+
+from narrative_layers.evidence.adjustment import adjust
+from narrative_layers.evidence.design import Design
+from narrative_layers.evidence.measure import measure_layer
+from narrative_layers.evidence.sample import Sample
+from narrative_layers.evidence.settings import Settings
+from narrative_layers.evidence.surface import surface_features
+from narrative_layers.report.findings import find
+
+WIDTH = 16
+AUTHOR_EFFECTS = np.random.default_rng(0).normal(size=(50, WIDTH))
+
+
+class Simulated:
+    """Authors are fixed, narratives are sampled, and the repeats of a cell share its effect.
+
+    `sizes` gives the texts in each cell, as narratives x authors.
+    """
+
+    def __init__(
+        self, seed, author=0.0, narrative=1.0, shape=(10, 5, 3), keep=1.0, sizes=None, cell=0.7
+    ):
+        self.seed, self.random = seed, np.random.default_rng(seed)
+        sizes = np.full(shape[:2], shape[2]) if sizes is None else sizes
+        n, a = np.repeat(np.indices(sizes.shape).reshape(2, -1), sizes.ravel(), axis=1)
+        x = narrative * self.random.normal(size=(len(sizes), WIDTH))[n] + author * AUTHOR_EFFECTS[a]
+        x += cell * self.random.normal(size=(*sizes.shape, WIDTH))[n, a]
+        x += 0.4 * self.random.normal(size=x.shape)
+        kept = self.random.random(len(x)) < keep
+        self.x, self.narrative, self.author = x[kept], n[kept], a[kept]
+        self.copies, self.surface = np.arange(len(self.x)), None
+        self.original = np.zeros(len(self.x), dtype=bool)
+
+    @property
+    def design(self):
+        return Design(self.narrative.tolist(), self.author.tolist())
+
+    def with_lengths(self, by_author):
+        """Length bends the vectors along a curve, and short texts scatter more."""
+        log_length = 4 + by_author * np.linspace(-1, 1, self.author.max() + 1)[self.author]
+        log_length += 0.15 * self.random.normal(size=len(self.x))
+        words = np.exp(log_length).astype(int)
+        curve = np.column_stack([np.log(words) - 4, 20 / words, np.sin(2 * np.log(words))])
+        self.x += curve @ self.random.normal(size=(3, WIDTH))
+        self.x += self.random.normal(size=self.x.shape) * 3 / np.sqrt(words)[:, None]
+        commas = self.random.binomial(words, 0.08)
+        self.surface = surface_features(
+            ["so, " * c + "so " * (w - c) + "." for w, c in zip(words, commas, strict=True)]
+        )
+        return self
+
+    def with_shared_texts(self):
+        """Every text is filed again under a second narrative."""
+        self.narrative = np.append(self.narrative, self.narrative + self.narrative.max() + 1)
+        for name in ("x", "author", "copies", "original"):
+            setattr(self, name, np.concatenate([getattr(self, name)] * 2))
+        return self
+
+    def rows(self, layers=None, permutations=99):
+        """The narrative's row and the author's, for each layer."""
+        copies = {"narrative": self.copies, "author": self.copies}
+        sample = Sample(self.design, self.original, copies, self.surface)
+        measured = []
+        for number, layer in enumerate([self.x] if layers is None else layers):
+            for each in measure_layer(layer, sample, Settings(permutations, seed=self.seed)):
+                each.row.layer = number
+                measured.append(each)
+        adjust(measured)
+        return [each.row for each in measured]
+
+    def finding(self, layers=None, **options):
+        return find(self.rows(layers, **options), {}, "author")

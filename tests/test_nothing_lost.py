@@ -1,0 +1,140 @@
+"""Faults after which the workflow could once go on with a wrong result, or lose what was stored."""
+
+import shutil
+import sys
+
+import h5py
+import numpy as np
+import pytest
+from huggingface_hub import HfApi, constants
+from transformers import AutoConfig, AutoModel
+
+from narrative_layers.embed.encoders import resolve_encoders
+from narrative_layers.embed.model import Embedder
+from narrative_layers.engine.spelling import validate_as_written
+from narrative_layers.errors import UserError
+from narrative_layers.models.hub import download
+from study import EXCERPTS, ROOT, Study, assert_same_table
+
+GDV = "results/small/gdv.csv"
+
+
+def limit_file_size(study, limit):
+    """Writes past this size fail, as they do on a full disk."""
+    script = (
+        "import os, resource, sys;"
+        f"resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}));"
+        "os.execv(sys.argv[1], sys.argv[1:])"
+    )
+    study.launcher = [sys.executable, "-c", script]
+
+
+def test_a_full_disk_commits_nothing_and_zeroed_shards_are_not_used(study, finished):
+    [shard] = study.folder.glob("store/embeddings/*/cls/*.h5")
+    with h5py.File(shard, "r+") as file:
+        file["vectors"][1] = 0
+    limit_file_size(study, shard.stat().st_size - 2000)
+    run = study.run(GDV, "--forcerun", "embed", fails=True)
+    assert run.output.count("The disk is full") == 1
+    assert list(shard.parent.iterdir()) == [shard]
+
+    study.launcher = []
+    assert study.run(GDV).forward_passes == finished.first_run.forward_passes
+    assert_same_table(study.table("gdv.csv"), finished.table("gdv.csv"))
+
+
+def recorded(study):
+    files = (study.folder / "resources/recordings").glob("*.jsonl")
+    return sorted(line for path in files for line in path.read_bytes().splitlines())
+
+
+def test_a_recording_replaces_the_store_and_never_loses_a_reply(study, finished):
+    study.run("record")
+    whole = recorded(study)
+    assert len(whole) == len(study.replies())
+    shutil.rmtree(study.folder / "store/replies")
+    study.config["repeats"] = 1
+    study.run("record")
+    assert recorded(study) == whole
+    study.config = finished.config
+    study.make_corpus()
+    assert (study.corpus(), study.replies()) == (finished.corpus(), {})
+
+    shutil.rmtree(study.folder / "resources/recordings")
+    assert "nothing was recorded" in study.run("record", fails=True).output
+    assert recorded(study) == []
+
+
+def test_half_a_download_is_not_a_model(encoder, tmp_path, monkeypatch):
+    repository, commit = tmp_path / "models--org--model", "0" * 40
+    snapshot = repository / "snapshots" / commit
+    AutoModel.from_pretrained(encoder).save_pretrained(snapshot, max_shard_size="5MB")
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text(commit)
+
+    def offline(*arguments, **options):
+        raise ConnectionError("offline")
+
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(HfApi, "model_info", offline)
+    assert download("org/model", "encoders") == snapshot
+    max(snapshot.glob("*.safetensors")).unlink()
+    with pytest.raises(UserError, match="did not give it"):
+        download("org/model", "encoders")
+    with pytest.raises(UserError, match="incomplete"):
+        download(str(snapshot), "encoders")
+
+
+def test_a_study_is_named_as_it_was_typed(tmp_path, finished):
+    study = Study.of_table(tmp_path, *finished.config["encoders"], [("a", "b", "c")] * 2)
+    shutil.copytree(finished.folder / "store/encoders", tmp_path / "store/encoders")
+    study.run("results/2027_01/corpus.jsonl", "--config", "study=2027_01")
+    assert [path.name for path in (tmp_path / "results").iterdir()] == ["2027_01"]
+
+
+@pytest.mark.parametrize(("written", "read"), [("010", 8), ("1.10", 1.1), ("1984", 1984)])
+def test_numbers_in_a_config_file(tmp_path, written, read):
+    file = tmp_path / "config.yaml"
+    file.write_text(f"study: {written}\nauthors: [{{name: {written}, style: Poe}}]")
+    narratives = [{"name": "a", "file": str(ROOT / "resources/excerpts/jane-eyre.txt")}]
+    raw = {"study": read, "narratives": narratives, "authors": [{"name": "x", "style": "Poe"}]}
+    assert validate_as_written(raw, [file], []).study == written
+    raw["authors"][0]["name"] = read
+    if written == str(read):
+        assert validate_as_written(raw, [file], []).authors[0].name == written
+    else:
+        with pytest.raises(UserError, match=f"Write '{written}' in quotes"):
+            validate_as_written(raw, [file], [])
+
+
+def test_an_encoder_that_cannot_read_an_author_is_refused(tmp_path, encoder):
+    rows = [(name, "plain", text) for name, text in EXCERPTS.items()]
+    rows += [(name, "鲁迅", "渡船凌晨启航\uff0c玛塔凭栏凝望。") for name in EXCERPTS]
+    output = Study.of_table(tmp_path, encoder, rows).run(GDV, fails=True).output
+    assert "cannot read this corpus: unknown tokens" in output
+    assert "multilingual" in output
+    assert not list(tmp_path.glob("store/embeddings/**/*.h5"))
+
+
+def test_unknown_tokens_are_counted(encoder):
+    embedder = Embedder(encoder)
+    tokens, _ = embedder.tokenize(["a cat \N{CAT FACE} sat", "a cat"])
+    assert [embedder.count_unknown(ids) for ids in tokens] == [(1, 4), (0, 2)]
+
+
+def test_a_causal_mean_does_not_measure_length():
+    embedder = Embedder(download("openai-community/gpt2", "encoders"))
+    words = (ROOT / "resources/excerpts/jane-eyre.txt").read_text().split()
+    texts = [" ".join(words[start : start + 4 + start]) for start in range(0, 40, 4)]
+    tokens, _ = embedder.tokenize([*texts, "No"])
+    means = embedder.forward(tokens, ["mean"])["mean"][3]
+    sizes = np.linalg.norm(means, axis=1)
+    assert sizes[:-1].max() < 1.5 * sizes[:-1].min()
+    assert np.isfinite(means[-1]).all()
+
+
+@pytest.mark.parametrize("kind", ["mistral3", "llava", "qwen3_vl", "gemma3", "qwen2_5_vl"])
+def test_cls_is_refused_for_multimodal_causal_models(kind, tmp_path):
+    AutoConfig.for_model(kind).save_pretrained(tmp_path / "model")
+    with pytest.raises(UserError, match="reads left to right"):
+        resolve_encoders([str(tmp_path / "model")], ["cls"], tmp_path / "pins")
