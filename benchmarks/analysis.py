@@ -8,7 +8,8 @@ from sklearn.manifold import MDS
 
 import plain_script
 from narrative_layers.evidence.design import Design
-from narrative_layers.evidence.resampling import CellDistances, permutation_test
+from narrative_layers.evidence.permutation import share_at_most, shuffled_gdvs
+from narrative_layers.evidence.resampling import CellDistances
 from narrative_layers.formats.corpus import FACTORS, labels
 from narrative_layers.geometry.arrays import standardise
 from narrative_layers.geometry.mds import mds
@@ -42,7 +43,8 @@ def permutations(study: Study) -> None:
 
     def test() -> float:
         distances = CellDistances(standardise(x), design)
-        return permutation_test(distances, design, "author", PERMUTATIONS, 0)[1]
+        values = shuffled_gdvs(distances, design, "author", PERMUTATIONS, 0)
+        return share_at_most(values, values[0])
 
     (ours, _), (once, _) = in_turns(test, lambda: plain_script.gdv(x, design.of_text["author"]))
     peer = f"one SciPy GDV x {PERMUTATIONS}"

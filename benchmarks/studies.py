@@ -47,11 +47,11 @@ class Study:
     def gdvs(self, space: str = "full") -> np.ndarray:
         """Layers x factors."""
         rows = select(read_table(self.folder / RESULTS / "gdv.csv"), space=space)
-        return np.array([row["gdv"] for row in rows], dtype=float).reshape(-1, 2)
+        return rows["gdv"].to_numpy().reshape(-1, 2)
 
     def stresses(self) -> np.ndarray:
         rows = select(read_table(self.folder / RESULTS / "projections.csv"), space="mds")
-        return np.array([row["stress"] for row in rows[1:]])
+        return rows["stress"].to_numpy()[1:]
 
     def embedding_seconds(self) -> float:
         [log] = self.folder.glob(f"{RESULTS}/logs/embed/*.log")

@@ -1,4 +1,4 @@
-"""Faults after which the workflow could once go on with a wrong result, or lose what was stored."""
+"""Faults after which the workflow must not go on with a wrong result, or lose what was stored."""
 
 import shutil
 import sys
@@ -13,8 +13,9 @@ from narrative_layers.embed.encoders import resolve_encoders
 from narrative_layers.embed.model import Embedder
 from narrative_layers.engine.spelling import validate_as_written
 from narrative_layers.errors import UserError
+from narrative_layers.formats.layers import read_layer
 from narrative_layers.models.hub import download
-from study import EXCERPTS, ROOT, Study, assert_same_table
+from study import EXCERPTS, ROOT, Study
 
 GDV = "results/small/gdv.csv"
 
@@ -29,18 +30,26 @@ def limit_file_size(study, limit):
     study.launcher = [sys.executable, "-c", script]
 
 
-def test_a_full_disk_commits_nothing_and_zeroed_shards_are_not_used(study, finished):
-    [shard] = study.folder.glob("store/embeddings/*/cls/*.h5")
-    with h5py.File(shard, "r+") as file:
-        file["vectors"][1] = 0
-    limit_file_size(study, shard.stat().st_size - 2000)
-    run = study.run(GDV, "--forcerun", "embed", fails=True)
-    assert run.output.count("The disk is full") == 1
-    assert list(shard.parent.iterdir()) == [shard]
+def test_a_full_disk_commits_nothing_and_zeroed_shards_are_not_used(tmp_path, encoder):
+    rows = [
+        (n, a, f"{text} {a} {k}") for n, text in EXCERPTS.items() for a in "xy" for k in range(40)
+    ]
+    study = Study.of_table(tmp_path, encoder, rows)
+    [name] = resolve_encoders([str(encoder)], ["cls"], tmp_path / "store/encoders")
+    layer = f"results/small/embeddings/{name}/cls/layer_01.h5"
+    limit_file_size(study, 500_000)  # a layer fits, and a shard of two layers does not
+    assert study.run(layer, fails=True).output.count("The disk is full") == 1
+    assert not list(tmp_path.glob("store/embeddings/*/cls/*"))
 
     study.launcher = []
-    assert study.run(GDV).forward_passes == finished.first_run.forward_passes
-    assert_same_table(study.table("gdv.csv"), finished.table("gdv.csv"))
+    assert study.run(layer).forward_passes == 240
+    _, expected = read_layer(tmp_path / layer)
+    [shard] = tmp_path.glob("store/embeddings/*/cls/*")
+    with h5py.File(shard, "r+") as file:
+        file["vectors"][1] = 0
+    assert study.run(layer, "--force").forward_passes == 240
+    assert read_layer(tmp_path / layer)[1] == pytest.approx(expected)
+    assert expected.all()
 
 
 def recorded(study):

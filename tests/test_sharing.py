@@ -49,7 +49,7 @@ def test_an_archive_does_not_publish_a_models_path(study):
 
 @pytest.fixture
 def deployed(tmp_path, finished):
-    """snakedeploy's own output, with the module that docs/sharing.md shows for a local git source."""
+    """What snakedeploy writes, with the module of docs/sharing.md for a local git source."""
     source, folder = tmp_path / "narrative-layers", tmp_path / "deployed"
     for name in ("workflow", "config", "profiles"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
