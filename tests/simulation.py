@@ -38,6 +38,16 @@ class Simulated:
     def design(self):
         return Design(self.narrative.tolist(), self.author.tolist())
 
+    @property
+    def sample(self):
+        copies = {"narrative": self.copies, "author": self.copies}
+        return Sample(self.design, self.original, copies, self.surface)
+
+    def nested(self):
+        """Each cell becomes a work of its own. Make the study with `narrative=0` for this."""
+        self.narrative = (self.narrative.max() + 1) * self.author + self.narrative
+        return self
+
     def with_lengths(self, by_author):
         """Length bends the vectors along a curve, and short texts scatter more."""
         log_length = 4 + by_author * np.linspace(-1, 1, self.author.max() + 1)[self.author]
@@ -61,9 +71,7 @@ class Simulated:
 
     def rows(self, layers=None, permutations=99):
         """The narrative's row and the author's, for each layer."""
-        copies = {"narrative": self.copies, "author": self.copies}
-        sample = Sample(self.design, self.original, copies, self.surface)
-        measured = []
+        sample, measured = self.sample, []
         for number, layer in enumerate([self.x] if layers is None else layers):
             for each in measure_layer(layer, sample, Settings(permutations, seed=self.seed)):
                 each.row.layer = number

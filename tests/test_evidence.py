@@ -14,7 +14,7 @@ from narrative_layers.evidence.controls import character_features, word_features
 from narrative_layers.evidence.copies import exact_copies, near_copies
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.folds import splits
-from narrative_layers.evidence.probe import predict, probe
+from narrative_layers.evidence.probe import class_scores, probe
 from narrative_layers.evidence.resampling import LEFT_OUT, CellDistances
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.evidence.surface import KINDS, surface_features
@@ -81,7 +81,9 @@ def test_probe_equals_scikit_learn(train_rows):
     train = rows < train_rows
     reference = make_pipeline(StandardScaler(), RidgeClassifier(100, class_weight="balanced"))
     expected = reference.fit(x[train], labels[train]).predict(x[~train])
-    assert np.array_equal(predict(lambda _: x, rows, design, "author", ~train)[0], expected)
+    assert np.array_equal(
+        class_scores(lambda _: x, rows, design, "author", ~train)[0].argmax(1), expected
+    )
 
 
 @pytest.fixture(scope="module")
@@ -105,8 +107,8 @@ def test_the_character_control_is_as_strong_as_the_usual_recipe(rewrites, monkey
     usual.fit([texts[row] for row in rows[~held_out]], authors[~held_out])
     expected = usual.predict([texts[row] for row in rows[held_out]])
     features = character_features(texts)
-    predicted, simplified = predict(features, rows, design, "author", held_out)
-    assert np.mean(predicted == expected) > 0.95
+    scores, simplified = class_scores(features, rows, design, "author", held_out)
+    assert np.mean(scores.argmax(1) == expected) > 0.95
     assert not simplified
 
     monkeypatch.setattr(ridge, "_MAX_SPARSE_WORK", 0)
@@ -123,9 +125,7 @@ def test_vocabulary_is_fitted_inside_the_fold():
 
 def books(seed):
     """Eight authors with three books each."""
-    study = Simulated(seed, 0.6, 0, shape=(3, 8, 25))
-    study.narrative = 3 * study.author + study.narrative
-    return study
+    return Simulated(seed, 0.6, 0, shape=(3, 8, 25)).nested()
 
 
 def test_each_fold_has_one_book_by_every_author():
@@ -199,7 +199,7 @@ def test_nested_authors_leave_empty_cells_with_reasons():
     row = study.rows()[1]
     assert row.gdv < 0
     assert {row.p_value, row.gdv_within, row.variance_share, row.probe_accuracy} == {None}
-    assert "authors are nested in narratives" in row.note
+    assert "each author has only one narrative" in row.note
 
 
 def test_a_class_of_one_spoils_only_its_own_gdv():
@@ -209,7 +209,7 @@ def test_a_class_of_one_spoils_only_its_own_gdv():
     assert narrative.p_value == author.p_value == 0.01
     assert author.gdv is None
     assert "99 has only one text" in author.note
-    assert author.chance == 0.2
+    assert author.chance == pytest.approx(0.2)
 
 
 def test_holm():
@@ -241,10 +241,38 @@ def test_verdicts(study, expected):
     assert "(author) peaks at layer 1:" in found.sentences[1]
 
 
-def test_authors_with_their_own_books_are_not_called_hidden():
-    study = Simulated(9, 2, 0, shape=(8, 5, 3))
-    study.narrative = 10 * study.author + study.narrative
-    assert study.finding().verdict == Verdict.DECODABLE_ONLY
+def test_books_get_the_full_evidence():
+    study = books(9)
+    work, author = study.rows()
+    assert work.p_value == author.p_value == 0.01
+    assert author.gdv < author.gdv_null < 0
+    assert (work.chance, author.chance) == pytest.approx((1 / 3, 1 / 8))
+    assert work.probe_low > work.chance
+    assert author.variance_share + work.variance_share + work.variance_repeats == pytest.approx(1)
+    scaled = standardise(study.x)
+    between = np.repeat(scaled.reshape(3, 8, 25, -1).mean(axis=(0, 2)), 75, axis=0)
+    assert author.variance_share == pytest.approx((between**2).sum() / (scaled**2).sum())
+    assert work.gdv_within < 0
+    assert author.gdv_low < author.gdv < author.gdv_high
+    assert "whole works are shuffled" in study.finding().sentences[1]
+
+
+def test_a_single_work_a_short_work_and_a_shared_title():
+    sizes = np.full((3, 8), 25)
+    sizes[1:, 0], sizes[0, 1] = 0, 2
+    study = Simulated(9, 1, 0, sizes=sizes).nested()
+    study.narrative[np.isin(study.narrative, [2 * 3, 3 * 3])] = 99
+    work, author = study.rows()
+    assert work.p_value == author.p_value == 0.01
+    assert author.texts_tested == 21 * 25
+    assert author.chance == pytest.approx(1 / 7)
+    assert "25 texts of authors with only one narrative" in author.note
+
+
+def test_one_text_for_each_work_can_still_test_the_authors():
+    work, author = Simulated(1, 1, 0, shape=(10, 4, 1)).nested().rows()
+    assert author.p_value == 0.01
+    assert (work.gdv, work.p_value, work.probe_accuracy) == (None, None, None)
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,7 @@ class Figure:
     options: Mapping[str, Any] = field(default_factory=dict)
     paper: bool = False  # whether the target `paper` draws it
     per_view: bool = True  # one for each encoder and pooling, or else one for the whole study
+    needs: str | None = None  # a setting without which the study has no such figure
 
 
 PROJECTIONS = (
@@ -148,6 +149,13 @@ FIGURES = (
         reads=("evidence.csv",),
     ),
     Figure(
+        name="fig8_fidelity",
+        caption="How often a probe fitted on real works names the imitated author.",
+        function="figures.fidelity:draw_fidelity",
+        reads=("fidelity.csv",),
+        needs="reference",
+    ),
+    Figure(
         name="comparison",
         caption="Every encoder and pooling, by relative depth.",
         function="figures.comparison:draw_comparison",
@@ -155,3 +163,8 @@ FIGURES = (
         per_view=False,
     ),
 )
+
+
+def figures_of(config: Mapping[str, Any]) -> dict[str, Figure]:
+    """The figures that a study has, by name."""
+    return {each.name: each for each in FIGURES if not each.needs or config.get(each.needs)}

@@ -173,6 +173,7 @@ class Config(Section):
     study: Name = "paper"
     corpus: Annotated[File | None, Nullable] = None
     table: Table = Table()
+    reference: Annotated[File | None, Nullable] = None
     narratives: Annotated[list[Narrative], Distinct] = []
     authors: Annotated[list[Author], Distinct] = []
     repeats: Count = 10

@@ -5,7 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from narrative_layers.catalogue import FIGURES
+from narrative_layers.catalogue import figures_of
 from narrative_layers.config import Figures
 from narrative_layers.files import read_json
 from narrative_layers.formats.keys import names_in
@@ -34,9 +34,11 @@ class Study(Results):
         """Draw a figure, named like its file. `style` takes the config's `figures` settings."""
         from narrative_layers.figures.style import Style, render
 
-        figures = {figure.name: figure for figure in FIGURES}
+        figures = figures_of(self.provenance["config"])
         if name not in figures:
-            raise ValueError(f"There is no figure {name!r}. Choose from {', '.join(figures)}.")
+            raise ValueError(
+                f"This study has no figure {name!r}. Choose from {', '.join(figures)}."
+            )
         figure = figures[name]
         results = self.of(self.view(encoder, pooling)) if figure.per_view else self
         settings = Figures(**self.provenance["config"]["figures"] | style)

@@ -15,7 +15,7 @@ for number, model in enumerate(layout.models, 1):
         name:
             "embed" if number == 1 else f"embed_{number}"
         input:
-            corpus="<results>/corpus.jsonl",
+            corpus=layout.models[model].corpus,
             weights=layout.weights(model),
         output:
             layers=layout.each_layer(

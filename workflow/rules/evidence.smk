@@ -46,7 +46,7 @@ use rule analysis_job as control with:
 
 use rule analysis_job as evidence_table with:
     input:
-        layers=layout.each_layer(rules.evidence.output.measured, layout.all_views),
+        layers=layout.each_layer(rules.evidence.output.measured, layout.measured_views),
         model_free=expand(rules.control.output.measured, control=layout.controls),
     output:
         evidence=report("<results>/evidence.csv", "../report/evidence.rst", "Tables"),

@@ -31,6 +31,9 @@ def remove_stale(results: Path, layout: Layout, rewrites: Iterable[str]) -> None
         *layout.each_layer("<results>/projections/{view}/{method}/layer_{layer}.csv", layout.views),
         *layout.figure_files(),
     }
+    if not layout.config.reference:
+        for name in ("reference.jsonl", "fidelity.csv"):
+            (results / name).unlink(missing_ok=True)
     # Only names that the workflow writes: whatever else the user keeps there stays.
     view, names = "[^/]+/(cls|mean|last)", layout.constraints()
     ours = {

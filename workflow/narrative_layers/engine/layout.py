@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from snakemake.iocontainers import Wildcards
 
-from narrative_layers.catalogue import CONTROLS, FIGURES, PROJECTIONS, RANDOM_WEIGHTS
+from narrative_layers.catalogue import CONTROLS, FIGURES, PROJECTIONS, RANDOM_WEIGHTS, figures_of
 from narrative_layers.config import Config
-from narrative_layers.embed.encoders import resolve_encoders
+from narrative_layers.embed.encoders import Encoder, resolve_encoders
 from narrative_layers.engine.calls import function
 from narrative_layers.engine.code_hash import code_hash
 from narrative_layers.errors import UserError
@@ -18,29 +18,50 @@ from narrative_layers.files import file_digest, slug
 from narrative_layers.formats.keys import TABLES, LayerKey, ViewKey
 from narrative_layers.project import locate
 
-# An encoder with random weights is embedded like any other, under a name that no other can have.
-_RANDOM = "~random"
+
+@dataclass(frozen=True)
+class Model:
+    """One run of an encoder over one set of texts."""
+
+    encoder: Encoder
+    corpus: str = "<results>/corpus.jsonl"
+    control: str | None = None  # its name in controls.csv
+    random_weights: bool = False
 
 
 class Layout:
-    """A *model* is an encoder's folder name, and a *view* is MODEL/POOLING."""
+    """A *model* is named by its folder, and a *view* is MODEL/POOLING.
+
+    Controls and the reference are embedded like the study itself, in folders such as
+    ENCODER~random. No encoder's own folder has a ~ in its name.
+    """
 
     def __init__(self, config: Config) -> None:
         self.config = config
         pins = Path(config.store).expanduser() / "encoders"
         self.encoders = resolve_encoders(config.encoders, config.poolings, pins)
-        self.models = dict(self.encoders)
+        self.models = {name: Model(encoder) for name, encoder in self.encoders.items()}
         if config.evidence.random_weights:
-            self.models |= {name + _RANDOM: encoder for name, encoder in self.encoders.items()}
+            self._add_models("random", control=RANDOM_WEIGHTS.name, random_weights=True)
         self.views = self.views_of(self.encoders)
+        self.measured_views = self.views_of(self.models)
+        if config.reference:
+            self._add_models("reference", corpus="<results>/reference.jsonl")
         self.all_views = self.views_of(self.models)
         self.projections = {projection.name: projection for projection in PROJECTIONS}
         self.controls = {control.name: control for control in CONTROLS if control.function}
         self.tables = [f"<results>/{name}.csv" for name in TABLES]
-        self.figures = {figure.name: figure for figure in FIGURES}
+        if config.reference:
+            self.tables.append("<results>/fidelity.csv")
+        self.figures = figures_of(config.model_dump())
         # Inputs count by their content, so that a fresh checkout or a touched file reruns nothing.
         self.input_hashes = {name: file_digest(locate(name)) for name in config.input_files()}
         self._check_figure_layers()
+
+    def _add_models(self, suffix: str, **changes: Any) -> None:
+        self.models |= {
+            f"{name}~{suffix}": Model(e, **changes) for name, e in self.encoders.items()
+        }
 
     def _check_figure_layers(self) -> None:
         chosen, depths = self.config.figures.layers, [e.layers for e in self.encoders.values()]
@@ -58,7 +79,7 @@ class Layout:
             str(pattern).format(view=view, layer=f"{layer:02d}", method=method)
             for method in methods
             for view in views
-            for layer in range(self.models[view.split("/")[0]].layers)
+            for layer in range(self.models[view.split("/")[0]].encoder.layers)
         )
         return list(dict.fromkeys(paths))
 
@@ -68,7 +89,7 @@ class Layout:
     def figure_files(self, *, paper_only: bool = False) -> list[str]:
         return [
             f"<results>/figures/{folder}{figure.name}.{suffix}"
-            for figure in FIGURES
+            for figure in self.figures.values()
             if figure.paper or not paper_only
             for folder in ([f"{view}/" for view in self.views] if figure.per_view else [""])
             for suffix in ("png", "pdf")
@@ -76,7 +97,11 @@ class Layout:
 
     def constraints(self) -> dict[str, str]:
         """The values that each wildcard can take."""
-        values = {"view": self.all_views, "method": self.projections, "figure": self.figures}
+        values = {
+            "view": self.all_views,
+            "method": self.projections,
+            "figure": [f.name for f in FIGURES],
+        }
         return {name: "|".join(map(re.escape, each)) for name, each in values.items()}
 
     def view_key(self, wildcards: Wildcards) -> ViewKey | None:
@@ -84,7 +109,7 @@ class Layout:
         if wildcards.get("view") is None:
             return None
         model, pooling = wildcards.view.split("/")
-        return {"encoder": self.models[model].name, "pooling": pooling}
+        return {"encoder": self.models[model].encoder.name, "pooling": pooling}
 
     def layer_key(self, wildcards: Wildcards) -> LayerKey:
         view = self.view_key(wildcards)
@@ -92,10 +117,14 @@ class Layout:
         return {**view, "layer": int(wildcards.layer)}
 
     def layer_control(self, wildcards: Wildcards) -> str | None:
-        return RANDOM_WEIGHTS.name if _RANDOM in wildcards.view else None
+        return self.models[wildcards.view.split("/")[0]].control
+
+    def reference_layer(self, wildcards: Wildcards) -> str:
+        view = wildcards.view.replace("/", "~reference/")
+        return f"<results>/embeddings/{view}/layer_{wildcards.layer}.h5"
 
     def weights(self, model: str) -> str:
-        return f"<results>/work/weights/encoders/{slug(self.models[model].source)}.json"
+        return f"<results>/work/weights/encoders/{slug(self.models[model].encoder.source)}.json"
 
     def rewriter_weights(self) -> str:
         return f"<results>/work/weights/rewriter/{slug(self.config.rewriter.model)}.json"
@@ -109,8 +138,8 @@ class Layout:
     def embedding(self, model: str) -> dict[str, Any]:
         chosen = {"poolings", "precision", "max_length", "store", "gpu"}
         return self.config.model_dump(include=chosen) | {
-            "encoder": asdict(self.models[model]),
-            "random_seed": self.config.seed if model.endswith(_RANDOM) else None,
+            "encoder": asdict(self.models[model].encoder),
+            "random_seed": self.config.seed if self.models[model].random_weights else None,
             "code": code_hash("embed.model"),
         }
 
@@ -122,8 +151,11 @@ class Layout:
         projection = self.projections[wildcards.method]
         return function(projection.function, projection.settings(self.config))
 
+    def features(self, control: str) -> dict[str, Any]:
+        return function(str(self.controls[control].function), {})
+
     def control(self, wildcards: Wildcards) -> dict[str, Any]:
-        return function(str(self.controls[wildcards.control].function), {})
+        return self.features(wildcards.control)
 
     def drawing(self, wildcards: Wildcards) -> dict[str, Any]:
         figure = self.figures[wildcards.figure]

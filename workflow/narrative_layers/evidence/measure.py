@@ -7,7 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from narrative_layers.evidence.design import OTHER, Design
-from narrative_layers.evidence.permutation import equal_cells, share_at_most, shuffled_gdvs
+from narrative_layers.evidence.permutation import (
+    equal_cells,
+    share_at_most,
+    shuffled_gdvs,
+    some_passages,
+)
 from narrative_layers.evidence.probe import Features, probe
 from narrative_layers.evidence.resampling import CellDistances, margin, without_each_narrative
 from narrative_layers.evidence.sample import Sample
@@ -38,7 +43,7 @@ def measure_layer(
 ) -> list[Measured]:
     """The narrative's evidence, then the author's. A control gives the probe its own `features`."""
     design, scaled = sample.design, standardise(vectors)
-    measured = [Measured(Evidence(factor=factor)) for factor in OTHER]
+    measured = [Measured(Evidence(factor=factor, nested=design.nested)) for factor in OTHER]
     rows = [each.row for each in measured]
     distances = CellDistances(scaled, design)
     _add_gdvs(rows, distances, scaled, design, settings)
@@ -90,9 +95,14 @@ def _add_gdvs(
             row.gdv_low, row.gdv_high = row.gdv - half, row.gdv + half
 
 
-def _tested_rows(sample: Sample, factor: str, seed: int) -> Ints:
+def _tested(sample: Sample, factor: str, seed: int) -> tuple[Ints, Design]:
+    """The rows that a permutation test uses, and their design."""
     distinct = sample.distinct(factor)
-    return distinct[equal_cells(sample.design.subset(distinct), factor, seed)]
+    design = sample.design.subset(distinct)
+    # Works are tested by shuffling passages within their author.
+    singly = factor == "narrative" and sample.design.nested
+    rows = distinct[some_passages(design, seed) if singly else equal_cells(design, factor, seed)]
+    return rows, sample.design.subset(rows, singly)
 
 
 def _add_test(
@@ -101,18 +111,16 @@ def _add_test(
     row, factor, design = measured.row, measured.row.factor, sample.design
     if copies := len(design) - len(sample.distinct(factor)):
         row.add_note(
-            f"the {factor} test and probe left out {copies:,} texts that repeat one filed under "
-            f"another {OTHER[factor]}"
+            f"the {factor} test and probe left out {copies:,} texts that repeat one filed elsewhere"
         )
-    rows = _tested_rows(sample, factor, settings.seed)
-    tested = design.subset(rows)
-    if reason := design.why_confounded() or tested.why_confounded():
+    rows, tested = _tested(sample, factor, settings.seed)
+    if reason := design.why_confounded() or design.subset(rows).why_confounded():
         cause = "" if design.why_confounded() else "among the texts that can be tested, "
-        row.add_note(f"no test: {cause}{reason}")
+        row.add_note(f"no {factor} test: {cause}{reason}")
         return
     if len(rows) < len(design) - copies:
-        row.add_note(f"the cells are unequal, so the {factor} test used {len(rows):,} texts")
-    if len(rows) < len(design):
+        row.add_note(f"the {factor} test used a balanced sample of {len(rows):,} texts")
+    if not np.array_equal(tested.cell, design.cell):
         distances = CellDistances(standardise(scaled[rows]), tested)
     values = shuffled_gdvs(distances, tested, factor, settings.permutations, settings.seed)
     measured.shuffles = values.tolist()
@@ -143,9 +151,16 @@ def _add_separated(rows: list[Evidence], scaled: Floats, design: Design) -> None
         return
     shares = variance_shares(scaled, design)
     for row in rows:
-        residuals = _without_means(scaled, design.of_text[OTHER[row.factor]])
-        row.gdv_within = _defined(gdv(residuals, design.labels[row.factor]))
-        row.variance_share, row.variance_interaction = shares[row.factor], shares["interaction"]
+        row.variance_share = shares[row.factor]
+        if design.nested:
+            row.add_note("narratives are nested in authors, so there is no interaction")
+        else:
+            row.variance_interaction = shares["interaction"]
+        if design.nested and row.factor == "author":
+            row.add_note("removing the works' means would remove their authors too")
+        else:
+            residuals = _without_means(scaled, design.of_text[OTHER[row.factor]])
+            row.gdv_within = _defined(gdv(residuals, design.labels[row.factor]))
         if design.cell_sizes.max() > 1:
             row.variance_repeats = shares["repeats"]
         else:
@@ -167,17 +182,18 @@ def _add_rewrites_only(rows: list[Evidence], vectors: NDArray[np.floating], samp
 def _add_probe(row: Evidence, features: Features, sample: Sample, settings: Settings) -> None:
     factor, rows = row.factor, sample.distinct(row.factor)
     if (result := probe(features, sample.design, rows, factor, settings)) is None:
-        row.add_note(
-            f"no {factor} probe: it needs two {factor}s with several {OTHER[factor]}s each"
-        )
+        row.add_note(f"no {factor} probe: it needs two {factor}s that can each be split into folds")
         return
     row.probe_accuracy, row.chance, row.probe_p = result.accuracy, result.chance, result.p_value
     row.probe_low = max(0.0, result.accuracy - result.margin)
     row.probe_high = min(1.0, result.accuracy + result.margin)
-    row.probe_folds, row.probe_splits = result.folds, result.splits
+    row.probe_folds, row.probe_splits = result.folds, len(result.predicted)
     row.probe_simplified = result.simplified
-    if skipped := len(rows) - result.texts:
-        row.add_note(f"the probe left out {skipped:,} texts of {factor}s with one {OTHER[factor]}")
+    if skipped := len(rows) - len(result.rows):
+        cause = f"{factor}s with only one {OTHER[factor]}"
+        if row.nested and factor == "narrative":
+            cause = "works that have one passage, or are their author's only one"
+        row.add_note(f"the {factor} probe left out {skipped:,} texts of {cause}")
 
 
 def _add_gdvs_beyond_surface(rows: list[Evidence], residuals: Floats, design: Design) -> None:
@@ -191,8 +207,7 @@ def _test_beyond_surface(
     """Both tests of the author again, without length and punctuation."""
     row = author.row
     if row.gdv_tested is not None and row.gdv_null is not None:
-        rows = _tested_rows(sample, row.factor, settings.seed)
-        tested = sample.design.subset(rows)
+        rows, tested = _tested(sample, row.factor, settings.seed)
         distances = CellDistances(standardise(residuals[rows]), tested)
         values = shuffled_gdvs(distances, tested, row.factor, settings.permutations, settings.seed)
         author.beyond_shuffles, row.beyond_p = values.tolist(), share_at_most(values, values[0])

@@ -1,48 +1,74 @@
-"""The permutation test: whole cells change labels, within each level of the other factor."""
+"""The permutation test: the GDV under labels that are shuffled as the design allows."""
+
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
-from narrative_layers.evidence.design import OTHER, Design
+from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.resampling import CellDistances
 from narrative_layers.geometry.arrays import Floats, Ints
 
+MAX_PASSAGES = 5000  # shuffling them singly needs the distance of every pair in memory
+_SMALL_CELLS = 0.2
 _TIE = 1e-9
 _LABELS_AT_ONCE = 10_000_000
 
 
+def _common_size(sizes: Ints) -> int:
+    """The smallest cell's size, unless leaving out a few small cells keeps more texts."""
+    most_reach = np.sort(sizes)[int(_SMALL_CELLS * len(sizes))]
+    return int(max(sizes.min(), most_reach, key=lambda size: size * (sizes >= size).sum()))
+
+
+def _drawn(design: Design, factor: str, wanted: Ints, seed: int) -> Ints:
+    """The rows of `wanted` random texts from each cell."""
+    order = np.argsort(design.cell + np.random.default_rng(seed).random(len(design)))
+    cell = design.cell[order]
+    rank_in_cell = np.arange(len(cell)) - np.searchsorted(cell, cell)
+    rows = np.sort(order[rank_in_cell < wanted[cell]])
+    classes = design.of_text[factor][rows]
+    return rows[np.bincount(classes)[classes] > 1]  # a class of one text has no GDV
+
+
 def equal_cells(design: Design, factor: str, seed: int) -> Ints:
-    """The rows to test: the cells that may swap labels are cut, at random, to the smallest's size.
+    """The rows for a shuffle of cells: those that may swap labels are cut to one size, at random.
 
     Cells of different sizes cannot stand in for each other. An author with many texts of one
     narrative would look tightly clustered beside any shuffle, with no style at all.
     """
-    strata = design.of_cell[OTHER[factor]]
-    smallest = np.full(strata.max() + 1, len(design))
-    np.minimum.at(smallest, strata, design.cell_sizes)
-    order = np.argsort(design.cell + np.random.default_rng(seed).random(len(design)))
-    cell = design.cell[order]
-    rank_in_cell = np.arange(len(cell)) - np.searchsorted(cell, cell)
-    rows = np.sort(order[rank_in_cell < smallest[strata[cell]]])
-    classes = design.of_text[factor][rows]
-    return rows[np.bincount(classes)[classes] > 1]  # a class of one text has no GDV
+    strata, sizes = design.strata(factor), design.cell_sizes
+    common = {stratum: _common_size(sizes[strata == stratum]) for stratum in np.unique(strata)}
+    wanted = np.array([common[stratum] for stratum in strata])
+    return _drawn(design, factor, np.where(sizes >= wanted, wanted, 0), seed)
+
+
+def some_passages(design: Design, seed: int) -> Ints:
+    """The rows for a shuffle of single passages: all of them, or as many from each work as fit."""
+    most = len(design) if len(design) <= MAX_PASSAGES else MAX_PASSAGES // len(design.cell_sizes)
+    return _drawn(design, "narrative", np.full(len(design.cell_sizes), max(2, most)), seed)
+
+
+def shuffled_labels(design: Design, factor: str, permutations: int, seed: int) -> Iterator[Ints]:
+    """Shuffles x cells, a block at a time. All layers get the same ones, as they share the seed."""
+    labels, strata = design.of_cell[factor], design.strata(factor)
+    random, slots = np.random.default_rng(seed), np.argsort(strata, kind="stable")
+    step = max(1, _LABELS_AT_ONCE // len(labels))
+    for start in range(0, permutations, step):
+        keys = strata + random.random((min(step, permutations - start), len(labels)))
+        labelings = np.empty(keys.shape, dtype=labels.dtype)
+        labelings[:, slots] = labels[np.argsort(keys, axis=1)]
+        yield labelings
 
 
 def shuffled_gdvs(
     distances: CellDistances, design: Design, factor: str, permutations: int, seed: int
 ) -> Floats:
-    """The GDV under the true labels, and then under each shuffle.
-
-    The shuffles follow from the design and the seed alone, so all layers get the same ones.
-    """
-    labels, strata = design.of_cell[factor], design.of_cell[OTHER[factor]]
-    random, slots = np.random.default_rng(seed), np.argsort(strata, kind="stable")
-    values, step = [distances.gdv(labels[None])], max(1, _LABELS_AT_ONCE // len(labels))
-    for start in range(0, permutations, step):
-        keys = strata + random.random((min(step, permutations - start), len(labels)))
-        labelings = np.empty(keys.shape, dtype=labels.dtype)
-        labelings[:, slots] = labels[np.argsort(keys, axis=1)]
-        values.append(distances.gdv(labelings))
-    return np.concatenate(values)
+    """The GDV under the true labels, and then under each shuffle."""
+    blocks = chain(
+        [design.of_cell[factor][None]], shuffled_labels(design, factor, permutations, seed)
+    )
+    return np.concatenate([distances.gdv(labelings) for labelings in blocks])
 
 
 def share_at_most(values: Floats, bound: float) -> float:
@@ -52,8 +78,8 @@ def share_at_most(values: Floats, bound: float) -> float:
 def adjust_across_layers(layers: list[Floats]) -> list[float]:
     """Each layer's p-value against the most clustered layer of every shuffle (Westfall and Young).
 
-    `layers` holds the results of `shuffled_gdvs`. Each is standardised first, so that a layer
-    whose GDV varies widely does not drown the others.
+    `layers` holds values such as those of `shuffled_gdvs`, where lower is stronger. Each layer is
+    standardised first, so that one that varies widely does not drown the others.
     """
     varying = {i: values for i, values in enumerate(layers) if np.ptp(values) > _TIE}
     scores = {i: (values - values.mean()) / values.std() for i, values in varying.items()}

@@ -1,4 +1,4 @@
-"""A linear classifier that names one factor, for levels of the other that it never saw."""
+"""A linear classifier that names one factor for texts unlike those that it was fitted on."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,23 +24,25 @@ class Probe:
     chance: float
     margin: float
     p_value: float
-    texts: int
+    left_out: Floats  # the accuracy without each jackknife unit in turn
+    rows: Ints  # the texts that took part
+    predicted: Ints  # splits x rows: the class given to each text while it was held out
     folds: int
-    splits: int
     simplified: bool
 
 
-def predict(
+def class_scores(
     features: Features, rows: Ints, design: Design, factor: str, held_out: Mask
-) -> tuple[Ints, bool]:
-    """The classes of the held-out texts, and whether the simpler classifier had to stand in.
+) -> tuple[Floats, bool]:
+    """Held-out texts x classes, and whether the simpler classifier had to stand in.
 
     `design` and `held_out` describe the texts at `rows`.
     """
     known, classes = np.unique(design.of_text[factor][~held_out], return_inverse=True)
     # Each class counts the same, and within it each cell. Otherwise an author would be learned
     # as the narrative that has most of the author's texts.
-    weights = 1 / design.cell_sizes[design.cell[~held_out]]
+    cells = design.cell[~held_out]
+    weights = 1 / np.bincount(cells)[cells]
     weights *= len(weights) / len(known) / np.bincount(classes, weights)[classes]
     everything = features(rows[~held_out])
     train, test = everything[rows[~held_out]], everything[rows[held_out]]
@@ -48,53 +50,74 @@ def predict(
         score = ridge.dense_scores
     else:
         score = ridge.centroid_scores if ridge.is_too_large(train, classes) else ridge.sparse_scores
-    best = score(train, classes, weights, test).argmax(axis=1)
-    return known[best], score is ridge.centroid_scores
+    scores = np.full((held_out.sum(), design.of_text[factor].max() + 1), -np.inf)
+    scores[:, known] = score(train, classes, weights, test)
+    return scores, score is ridge.centroid_scores
 
 
-def _balanced_accuracy(classes: Ints, correct: Floats) -> float:
+def balanced_mean(classes: Ints, values: Floats) -> float:
     sizes = np.bincount(classes)
-    return float((np.bincount(classes, correct)[sizes > 0] / sizes[sizes > 0]).mean())
+    return float((np.bincount(classes, values)[sizes > 0] / sizes[sizes > 0]).mean())
+
+
+def _learnable(design: Design, factor: str, by_passage: bool) -> Mask:
+    """The texts whose class can be on both sides of a split, and has another to be told from."""
+    if not by_passage:
+        several = np.bincount(design.of_cell[factor]) > 1
+        return np.asarray(several[design.of_text[factor]] & (several.sum() > 1))
+    authors, several = design.of_cell["author"], design.cell_sizes > 1
+    return np.asarray((several & (np.bincount(authors, several)[authors] > 1))[design.cell])
 
 
 def probe(
     features: Features, whole: Design, rows: Ints, factor: str, settings: Settings
 ) -> Probe | None:
-    """On the texts at `rows`. None unless two classes each meet several levels of the other."""
-    design = whole.subset(rows)
-    learnable = np.bincount(design.of_cell[factor]) > 1
-    if learnable.sum() < 2:
-        return None
-    rows = rows[learnable[design.of_text[factor]]]
-    design = whole.subset(rows)
-    classes, groups = design.of_cell[factor], design.of_cell[OTHER[factor]]
-    dealings = splits(classes, groups, settings.folds, len(rows), settings.seed)
-    hits, simplified = np.zeros(len(rows)), False
-    for fold_of_group in dealings:
-        fold = fold_of_group[design.of_text[OTHER[factor]]]
-        for held_out in fold == np.unique(fold)[:, None]:
-            predicted, simple = predict(features, rows, design, factor, held_out)
-            hits[held_out] += predicted == design.of_text[factor][held_out]
-            simplified |= simple
-    correct = np.bincount(design.cell, hits) / design.cell_sizes / len(dealings)
+    """On the texts at `rows`. None where too few classes can be learned.
 
-    accuracy, chance = _balanced_accuracy(classes, correct), float(1 / learnable.sum())
-    units = jackknife_groups(groups, settings.seed)
-    left_out = np.array(
-        [_balanced_accuracy(classes[units != u], correct[units != u]) for u in np.unique(units)]
-    )
+    The folds hold out whole levels of the other factor. Works nested in authors cannot be split
+    that way: there the folds hold out passages, and a passage's work is chosen among its author's.
+    """
+    by_passage = factor == "narrative" and whole.nested
+    rows = rows[_learnable(whole.subset(rows), factor, by_passage)]
+    if not len(rows):
+        return None
+    design = whole.subset(rows, singly=by_passage)
+    classes, others = design.of_cell[factor], design.of_cell[OTHER[factor]]
+    groups = np.arange(len(classes)) if by_passage else others
+    choices = np.zeros((others.max() + 1, classes.max() + 1), dtype=bool)
+    choices[(others, classes) if by_passage else ...] = True
+
+    dealings = splits(classes, groups, settings.folds, len(rows), settings.seed)
+    predicted, simplified = np.empty((len(dealings), len(rows)), dtype=np.intp), False
+    for guesses, fold_of_group in zip(predicted, dealings, strict=True):
+        fold = fold_of_group[groups[design.cell]]
+        for held_out in fold == np.unique(fold)[:, None]:
+            scores, simple = class_scores(features, rows, design, factor, held_out)
+            allowed = choices[others[design.cell[held_out]]]
+            guesses[held_out] = np.where(allowed, scores, -np.inf).argmax(axis=1)
+            simplified |= simple
+    hits = (predicted == design.of_text[factor]).mean(axis=0)
+    correct, luck = np.bincount(design.cell, hits) / design.cell_sizes, 1 / choices.sum(1)[others]
+
+    accuracy, chance = balanced_mean(classes, correct), balanced_mean(classes, luck)
+    units = jackknife_groups(classes if by_passage else others, settings.seed)
+    kept = units != np.unique(units)[:, None]
+    left_out = chance + np.array([balanced_mean(classes[k], (correct - luck)[k]) for k in kept])
     # Folds train on each other's texts, which the jackknife cannot see. At chance, that can double
     # the variance of guessing once for each cell, so the error is taken to be at least that.
-    guessing = chance * (1 - chance) * np.mean(1 / np.bincount(classes)) / learnable.sum()
+    guessing = chance * (1 - chance) * np.mean(1 / np.bincount(classes)) / (classes.max() + 1)
     least = np.sqrt(2 * guessing)
     error = max(jackknife_error(left_out), least)
+    in_whole = np.empty(classes.max() + 1, dtype=np.intp)
+    in_whole[design.of_text[factor]] = whole.of_text[factor][rows]
     return Probe(
         accuracy,
         chance,
         margin(left_out, settings.confidence, least),
         float(stdtr(len(left_out) - 1, (chance - accuracy) / error)),
-        len(rows),
+        left_out,
+        rows,
+        in_whole[predicted],
         len(np.unique(dealings[0])),
-        len(dealings),
         simplified,
     )

@@ -39,5 +39,7 @@ class Sample:
         """The rows that may test a factor. A text filed under several levels of the other factor
         counts only under the first."""
         _, first, copies = np.unique(self.copies[factor], return_index=True, return_inverse=True)
+        if self.design.nested and factor == "narrative":  # passages are then held out singly
+            return np.sort(first)
         other = self.design.of_text[OTHER[factor]]
         return np.flatnonzero(other == other[first][copies])

@@ -7,7 +7,11 @@ from narrative_layers.geometry.arrays import Floats, group_means, group_sums
 
 
 def variance_shares(scaled: Floats, design: Design) -> dict[str, float]:
-    """Type II sums of squares over the total. They add up to 1 when the design is balanced."""
+    """Sums of squares over the total.
+
+    In a crossed design they are of type II, and add up to 1 when it is balanced. In a nested one
+    they are for author, work within author and passage, and there is no interaction.
+    """
     total = float(np.vdot(scaled, scaled))
     if total == 0:
         return dict.fromkeys([*OTHER, "interaction", "repeats"], 0.0)
@@ -16,6 +20,14 @@ def variance_shares(scaled: Floats, design: Design) -> dict[str, float]:
         return float((group_sums(scaled, groups) ** 2).sum(axis=1) @ (1 / np.bincount(groups)))
 
     alone = {factor: explained(codes) for factor, codes in design.of_text.items()}
+    if design.nested:
+        works = explained(design.cell)
+        nested = {
+            "author": alone["author"],
+            "narrative": works - alone["author"],
+            "repeats": total - works,
+        }
+        return {name: max(0.0, value / total) for name, value in nested.items()}
     # The additive fit: sweep out the factor with more levels, and solve for the other.
     few, many = sorted(OTHER, key=lambda factor: design.of_text[factor].max())
     rows, columns = design.of_text[many], design.of_text[few]

@@ -14,13 +14,15 @@ def draw_variance(results: Results, style: Style) -> Figure:
     page = Figure(figsize=(style.width, 3), layout="constrained")
     axes = page.subplots()
     narrative = select(table, factor="narrative")
+    if nested := narrative["nested"].any():
+        names = names | {"narrative": f"work within {names['author']}"}
     shares = [
         (names[factor].capitalize(), colour, select(table, factor=factor)["variance_share"])
         for factor, colour in FACTOR_COLOURS.items()
     ]
     shares += [
         ("Interaction", "#DDCC77", narrative["variance_interaction"]),
-        ("Repeats", "#BBBBBB", narrative["variance_repeats"]),
+        ("Passage" if nested else "Repeats", "#BBBBBB", narrative["variance_repeats"]),
     ]
     base = np.zeros(len(narrative))
     for label, colour, values in shares:

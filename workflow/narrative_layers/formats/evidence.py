@@ -28,6 +28,7 @@ class Evidence:
     probe_p_adjusted: float | None = None
     p_smallest: float | None = None
     note: str = ""
+    nested: bool = False
     gdv_tested: float | None = None
     texts_tested: int | None = None
     permutations: int | None = None

@@ -73,6 +73,11 @@ class Results:
     def quality(self) -> pd.DataFrame:
         return self._table("quality")
 
+    @property
+    def fidelity(self) -> pd.DataFrame:
+        """Only in a study with a `reference`."""
+        return self._table("fidelity")
+
     def view(self, encoder: str | None = None, pooling: str | None = None) -> ViewKey:
         """The one encoder and pooling meant. Either may be left out where there is no choice."""
         views = [self._view] if self._view else views_in(self.gdv)

@@ -51,7 +51,8 @@ def _places(names: list[str]) -> dict[str, str]:
 
 
 def _portable(config: Config, places: dict[str, str]) -> dict[str, Any]:
-    settings = config.model_dump() | {"store": "store", "corpus": places.get(config.corpus or "")}
+    settings = config.model_dump()
+    settings |= {"store": "store", "corpus": places.get(config.corpus or "")}
     for narrative in settings["narratives"]:
         narrative["file"] = places[narrative["file"]]
     if config.corpus:  # nothing is rewritten, so the rewriter's files are not in the archive

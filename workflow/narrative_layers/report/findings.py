@@ -6,6 +6,11 @@ from dataclasses import dataclass
 from narrative_layers.formats.evidence import Evidence
 from narrative_layers.report.verdict import Verdict, verdict
 
+_SHUFFLED_IF_NESTED = {
+    "narrative": "passages are shuffled within their author",
+    "author": "whole works are shuffled among authors",
+}
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -32,7 +37,8 @@ def _clustering(subject: str, row: Evidence | None) -> str:
     if row.p_adjusted is not None:
         if f"{row.gdv_tested:z.3f}" != f"{row.gdv:z.3f}":
             text += f". On the {row.texts_tested:,} texts tested it is {row.gdv_tested:z.3f}"
-        text += f", against {row.gdv_null:z.3f} when shuffled, adjusted p = {row.p_adjusted:.2g}"
+        how = _SHUFFLED_IF_NESTED[row.factor] if row.nested else "shuffled"
+        text += f", against {row.gdv_null:z.3f} when {how}, adjusted p = {row.p_adjusted:.2g}"
     return f"{text}."
 
 
@@ -82,11 +88,14 @@ def find(
 ) -> Finding:
     """`rivals` holds the rows of the word and character controls, by label."""
     content, style = ([r for r in evidence if r.factor == f] for f in ("narrative", "author"))
+    named_and_unseen = ("narrative", style_name)
+    if content[0].nested:
+        named_and_unseen = (f"work among those of its {style_name}", "passage")
     sentences = [
         _clustering("Content (narrative)", _peak(content)),
         _clustering(f"Style ({style_name})", _peak(style)),
         *_decoding(style_name, "narrative", _best_probe(style), rivals),
         *_surface(_peak(style), _best_probe(style)),
-        *_decoding("narrative", style_name, _best_probe(content), rivals),
+        *_decoding(*named_and_unseen, _best_probe(content), rivals),
     ]
     return Finding(verdict(content, style), sentences)

@@ -83,16 +83,21 @@ def _embedding(results: Results, provenance: Provenance, config: Config) -> Iter
 def _tests(row: Evidence, names: dict[str, str], texts: int, config: Config) -> Iterator[str]:
     """What was done for one factor. That depends on the design alone, so any layer's row tells."""
     name, other = names[row.factor], names[OTHER[row.factor]]
+    shuffled, held_out = f"whole cells within each {other}", f"whole {other}s"
+    if row.nested and row.factor == "author":
+        shuffled = f"whole works among {name}s"
+    elif row.nested:
+        shuffled, held_out = f"passages within each {other}", f"passages, among its {other}'s works"
     if row.permutations is None:
         yield f"The design allowed no permutation test of the {name}."
     else:
         subset = (
-            f", on {row.texts_tested:,} texts (cells were cut at random to one size within each "
-            f"{other}, and a text filed under several {other}s was used once)"
+            f", on {row.texts_tested:,} texts (a random sample that balances the design, with each "
+            "repeated text used once)"
         )
         yield (
-            f"The {name}'s full-space GDV was tested by {row.permutations:,} permutations of whole "
-            f"cells within each {other}{subset if row.texts_tested != texts else ''}."
+            f"The {name}'s full-space GDV was tested by {row.permutations:,} permutations of "
+            f"{shuffled}{subset if row.texts_tested != texts else ''}."
         )
     if row.gdv_low is not None:
         level = f"{config.evidence.confidence * 100:g}%"
@@ -100,8 +105,8 @@ def _tests(row: Evidence, names: dict[str, str], texts: int, config: Config) -> 
     if row.probe_accuracy is not None:
         averaged = f", averaged over {row.probe_splits} splits" if row.probe_splits != 1 else ""
         yield (
-            f"A probe named the {name} in {row.probe_folds} stratified folds that held out whole "
-            f"{other}s{averaged}."
+            f"A probe named the {name} in {row.probe_folds} stratified folds that held out "
+            f"{held_out}{averaged}."
         )
 
 
@@ -126,6 +131,15 @@ def _shared_by_tests(rows: list[Evidence], controls: list[Evidence]) -> Iterator
         )
 
 
+def _fidelity(config: Config) -> Iterator[str]:
+    if config.reference:
+        yield (
+            "To check the imitations, the same probe was fitted on passages of real works "
+            f"({PurePath(config.reference).name}) and applied to them, after centring each "
+            "narrative's imitations and the real works on their own means."
+        )
+
+
 def describe_methods(results: Results, provenance: Provenance) -> str:
     config = Config.model_validate(provenance["config"])
     rows = records(results.evidence, Evidence)
@@ -139,6 +153,7 @@ def describe_methods(results: Results, provenance: Provenance) -> str:
         f"The controls were {_listed(c.method for c in CONTROLS if c.name in measured)}.",
         f"TF-IDF was sublinear, on terms found in at least {MIN_TEXTS_OF_A_TERM} texts (all terms, "
         f"below {SMALL_CORPUS} texts); its GDV used at most the {GDV_TERMS:,} commonest.",
+        *_fidelity(config),
         f"The seed was {config.seed}, and the software was Narrative Layers "
         f"{provenance['versions']['narrative-layers']}.",
     ]

@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
-from narrative_layers.catalogue import CONTROLS, FIGURES, GDV_VARIANTS, PROJECTIONS
+from narrative_layers.catalogue import CONTROLS, GDV_VARIANTS, PROJECTIONS, figures_of
 from narrative_layers.figures.palette import FACTOR_COLOURS, colour_and_shape
 from narrative_layers.files import slug
 from narrative_layers.formats.corpus import FACTORS
@@ -19,6 +19,7 @@ from narrative_layers.formats.keys import ViewKey
 from narrative_layers.formats.origins import Origins, Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import plain_rows, records, select
+from narrative_layers.report import resemblance
 from narrative_layers.report.caveats import caveats
 from narrative_layers.report.findings import find
 from narrative_layers.report.methods import describe_methods
@@ -38,7 +39,9 @@ def _inline_image(path: Path) -> dict[str, Any]:
     return {"source": source, "width": image.width, "height": image.height}
 
 
-def _figures(results: Results, view: ViewKey | None) -> list[dict[str, Any]]:
+def _figures(
+    results: Results, config: dict[str, Any], view: ViewKey | None
+) -> list[dict[str, Any]]:
     """The figures of one encoder and pooling, or those of the whole study."""
     folder = results.folder / "figures"
     if view:
@@ -46,7 +49,9 @@ def _figures(results: Results, view: ViewKey | None) -> list[dict[str, Any]]:
     return [
         _inline_image(folder / f"{figure.name}.png")
         | {"name": figure.name, "caption": figure.caption.format(**results.names["factors"])}
-        for figure in sorted(FIGURES, key=lambda figure: (not figure.paper, figure.name))
+        for figure in sorted(
+            figures_of(config).values(), key=lambda figure: (not figure.paper, figure.name)
+        )
         if figure.per_view == bool(view)
     ]
 
@@ -71,6 +76,7 @@ def render_page(
 ) -> str:
     texts, names = results.texts, results.names["classes"]
     style_name = results.names["factors"]["author"]
+    config = provenance["config"]
     rivals = {
         control.label: records(select(results.controls, control=control.name), Evidence)
         for control in CONTROLS
@@ -83,7 +89,11 @@ def render_page(
         tables = {"evidence": own.evidence, "controls": own.controls, "gdv": own.gdv}
         views.append(explorer | {name: plain_rows(table) for name, table in tables.items()})
         finding = find(records(own.evidence, Evidence), rivals, style_name)
-        sections.append({**key, "finding": finding, "figures": _figures(results, key)})
+        if config["reference"]:
+            finding.sentences.extend(resemblance.describe_resemblance(own))
+        elif provenance["rewriter"] and config["style_factor"] == "author":
+            finding.sentences.append(resemblance.UNCHECKED)
+        sections.append({**key, "finding": finding, "figures": _figures(results, config, key)})
     classes = {factor: _classes(texts[factor].tolist(), names[factor]) for factor in FACTORS}
     data = {
         "texts": texts["text"].tolist(),
@@ -105,9 +115,9 @@ def render_page(
         style_name=style_name,
         sections=sections,
         projections=PROJECTIONS,
-        study_figures=_figures(results, None),
+        study_figures=_figures(results, config, None),
         caveats=caveats(results, provenance),
-        rules=RULES,
+        rules=f"{RULES} {resemblance.RULES}" if config["reference"] else RULES,
         quality=plain_rows(results.quality),
         max_cell_rows=MAX_CELL_ROWS,
         names=names,

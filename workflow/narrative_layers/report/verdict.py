@@ -18,7 +18,8 @@ RULES = (
     "still finds it once length and punctuation are regressed out, with at least a third of its "
     f"effect left. It “clusters” if the permutation test finds a GDV at least {-CLUSTER_GDV} "
     f"below the mean of the shuffles, and at least {SHARE_OF_CONTENT:.0%} as far below as the "
-    "content's at that layer. Otherwise it is “decodable” if the probe finds it, “faint” if only "
+    "content's at that layer. Otherwise it is “decodable” if the probe finds it (“hidden” if "
+    "content clusters more, and “clusters weakly” if not and both tests find it), “faint” if only "
     "the permutation test does, and “not detected” if neither does. "
     "A peak is the layer with the lowest full-space GDV, constant layers aside. "
     "The encoder is “above” or “below” the better word or character control if that control's "
@@ -31,6 +32,7 @@ class Verdict(StrEnum):
     CLUSTERS = "Style clusters."
     CLUSTERS_BY_SURFACE = "Style is present, but clusters mostly by length and punctuation."
     HIDDEN = "Style is decodable, but hidden behind content."
+    WEAK = "Style is decodable, and clusters weakly."
     DECODABLE = "Style is decodable, but was not shown to cluster."
     DECODABLE_ONLY = "Style is decodable; this design cannot test whether it clusters."
     FAINT = "Style is faint: the permutation test finds it, and the probe does not."
@@ -92,4 +94,6 @@ def verdict(content: Sequence[Evidence], style: Sequence[Evidence]) -> Verdict:
     if not _significant(smallest_p):
         return Verdict.DECODABLE_ONLY
     hidden = min(map(_effect, content)) < min(CLUSTER_GDV, *map(_effect, style))
-    return Verdict.HIDDEN if hidden else Verdict.DECODABLE
+    if hidden:
+        return Verdict.HIDDEN
+    return Verdict.WEAK if any(map(_gdv_outlasts_surface, style)) else Verdict.DECODABLE

@@ -1,0 +1,130 @@
+"""Do the imitations resemble the authors? A probe fitted on real works names their authors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from narrative_layers.evidence.design import Design
+from narrative_layers.evidence.permutation import shuffled_labels
+from narrative_layers.evidence.probe import Features, balanced_mean, class_scores, probe
+from narrative_layers.evidence.resampling import jackknife_groups, margin
+from narrative_layers.evidence.sample import Sample
+from narrative_layers.evidence.settings import Settings
+from narrative_layers.formats.corpus import Text
+from narrative_layers.formats.fidelity import Fidelity
+from narrative_layers.geometry.arrays import Floats, Ints, group_means
+
+
+@dataclass
+class Resemblance:
+    rows: list[Fidelity]
+    shuffles: list[float]  # the share of misses under the true labels, then under each shuffle
+
+
+def imitations_among(texts: Sequence[Text], real: Sequence[Text]) -> Ints:
+    """The rows of the study's texts that imitate an author with real works."""
+    known = {text.author for text in real}
+    return np.flatnonzero([text.author in known and not text.original for text in texts])
+
+
+def _centred(scores: Floats, design: Design) -> Floats:
+    """Subtract what all the imitations of a narrative share: their story, and the rewriter's voice.
+
+    The probe is linear, so centring its scores is the same as centring the vectors.
+    """
+    strata = np.unique(design.strata("author"), return_inverse=True)[1]
+    means = group_means(group_means(scores, design.cell), strata)
+    return np.asarray(scores - means[strata[design.cell]])
+
+
+def _shares_named(predicted: Ints, design: Design, authors: int) -> Floats:
+    """Cells x authors: the share of each cell's texts that were given to each author."""
+    return group_means(np.eye(authors)[predicted], design.cell)
+
+
+def _interval(
+    correct: Floats, classes: Ints, groups: Ints, texts: int, settings: Settings
+) -> tuple[float | None, float | None]:
+    """Of a balanced accuracy, by a jackknife over narratives or works."""
+    units = jackknife_groups(groups, settings.seed)
+    if units.max() == 0:
+        return None, None
+    left_out = [balanced_mean(classes[units != u], correct[units != u]) for u in np.unique(units)]
+    accuracy = balanced_mean(classes, correct)
+    # Groups that happen to agree exactly do not make an accuracy certain.
+    smoothed = (accuracy * texts + 2) / (texts + 4)
+    half = margin(
+        np.array(left_out), settings.confidence, np.sqrt(smoothed * (1 - smoothed) / texts)
+    )
+    return max(0.0, accuracy - half), min(1.0, accuracy + half)
+
+
+def _on_real_works(
+    features: Features, real: Sample, settings: Settings
+) -> dict[int, tuple[float, float | None, float | None]]:
+    """By author, the accuracy on works that the probe has not seen, and its interval."""
+    result = probe(features, real.design, real.distinct("author"), "author", settings)
+    if result is None:
+        return {}
+    authors, works = (
+        real.design.of_text[factor][result.rows] for factor in ("author", "narrative")
+    )
+    hits, found = (result.predicted == authors).mean(axis=0), {}
+    for author in np.unique(authors).tolist():
+        codes = np.unique(works[authors == author], return_inverse=True)[1]
+        correct = np.bincount(codes, hits[authors == author]) / np.bincount(codes)
+        each = np.arange(len(correct))
+        found[author] = (
+            float(correct.mean()),
+            *_interval(correct, 0 * each, each, len(codes), settings),
+        )
+    return found
+
+
+def resemblance(
+    features: Features, real: Sample, imitated: Design, settings: Settings
+) -> Resemblance:
+    """`features` has the real passages first, and then the imitations."""
+    narratives = [*real.design.labels["narrative"], *imitated.labels["narrative"]]
+    both = Design(narratives, [*real.design.labels["author"], *imitated.labels["author"]])
+    rows, names = np.arange(len(both)), list(dict.fromkeys(both.labels["author"]))
+    is_imitation = rows >= len(real.design)
+    scores, _ = class_scores(features, rows, both, "author", is_imitation)
+    named = _shares_named(_centred(scores, imitated).argmax(axis=1), imitated, len(names))
+    uncentred = _shares_named(scores.argmax(axis=1), imitated, len(names))
+
+    # `imitated` numbers the authors in its own order, and the scores in that of the real works.
+    number = np.array([names.index(name) for name in dict.fromkeys(imitated.labels["author"])])
+    cells, stories = np.arange(len(named)), imitated.of_cell["narrative"]
+    authors = number[imitated.of_cell["author"]]
+    correct = named[cells, authors]
+    blocks = shuffled_labels(imitated, "author", settings.permutations, settings.seed)
+    labelings = chain([authors], chain.from_iterable(number[block] for block in blocks))
+    misses = [1 - balanced_mean(labels, named[cells, labels]) for labels in labelings]
+    overall_low, overall_high = _interval(correct, authors, stories, len(imitated), settings)
+
+    on_real, found = _on_real_works(features, real, settings), []
+    for author in number.tolist():
+        own = authors == author
+        texts = int(imitated.cell_sizes[own].sum())
+        low, high = _interval(correct[own], authors[own], stories[own], texts, settings)
+        real_accuracy, real_low, real_high = on_real.get(author, (None, None, None))
+        row = Fidelity(
+            author=str(names[author]),
+            accuracy=float(correct[own].mean()),
+            real_accuracy=real_accuracy,
+            chance=1 / len(names),
+            low=low,
+            high=high,
+            real_low=real_low,
+            real_high=real_high,
+            named_for_others=float(named[~own, author].mean()),
+            accuracy_uncentred=float(uncentred[own, author].mean()),
+            overall_low=overall_low,
+            overall_high=overall_high,
+            note="" if author in on_real else "no real accuracy: it needs two works by two authors",
+        )
+        found.append(row)
+    return Resemblance(found, misses)

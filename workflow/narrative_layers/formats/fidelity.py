@@ -1,0 +1,26 @@
+"""A row of fidelity.csv. docs/methods.md explains each column."""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True, kw_only=True)
+class Fidelity:
+    """One author at one layer. The `overall` fields are the same in all rows of a layer."""
+
+    layer: int | None = None
+    author: str
+    accuracy: float
+    real_accuracy: float | None
+    chance: float
+    low: float | None
+    high: float | None
+    real_low: float | None
+    real_high: float | None
+    named_for_others: float
+    accuracy_uncentred: float
+    control_accuracy: float | None = None
+    control_real_accuracy: float | None = None
+    overall_low: float | None
+    overall_high: float | None
+    overall_p_adjusted: float | None = None
+    note: str = ""

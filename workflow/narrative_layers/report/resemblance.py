@@ -1,0 +1,51 @@
+"""The report's sentences on whether the imitations resemble the authors."""
+
+import pandas as pd
+
+from narrative_layers.formats.results import Results
+
+ALPHA = 0.05
+# The share of the real works' accuracy above chance that imitations need to count as close.
+CLOSE = 0.75
+UNCHECKED = (
+    "Whether the imitations resemble the real authors is unchecked: set `reference` to check."
+)
+
+RULES = (
+    "Imitations resemble their authors if shuffling their labels gives an adjusted p below "
+    f"{ALPHA} at some layer. They do so “closely” if the whole interval at their best layer "
+    f"reaches {CLOSE:.0%} of the real works' accuracy above chance, and “in part” if none of "
+    "it does."
+)
+
+
+def _judgement(layers: pd.DataFrame) -> str:
+    if not (layers["overall_p_adjusted"] < ALPHA).any():
+        return "The imitations were not shown to resemble the real authors."
+    best = layers.nlargest(1, "accuracy").iloc[0]
+    bar = best["chance"] + CLOSE * (best["real_accuracy"] - best["chance"])
+    if best["overall_high"] < bar:
+        return "The imitations resemble the real authors only in part."
+    closely = " closely" if best["overall_low"] >= bar > best["chance"] else " more than by chance"
+    return f"The imitations resemble the real authors{closely}."
+
+
+def describe_resemblance(results: Results) -> list[str]:
+    """For one encoder and pooling."""
+    table, titles = results.fidelity, results.names["classes"]["author"]
+    layers = table.groupby("layer", as_index=False).mean(numeric_only=True)
+    best = layers.nlargest(1, "accuracy").iloc[0]
+    text = (
+        f"{_judgement(layers)} A probe fitted on real works names the imitated author "
+        f"{best['accuracy']:.0%} of the time at its best layer, {best['layer']:.0f} (chance "
+        f"{best['chance'] * 100:.3g}%, adjusted p = {best['overall_p_adjusted']:.2g})"
+    )
+    control = f"Character n-grams give {best['control_accuracy']:.0%}"
+    if pd.notna(best["real_accuracy"]):
+        text += f", and the author of an unseen real work {best['real_accuracy']:.0%}"
+        control += f" and {best['control_real_accuracy']:.0%}"
+    sentences = [f"{text}. {control}."]
+    imitated = results.texts["author"][~results.texts["original"]].unique()
+    if missing := [titles.get(a, a) for a in imitated if a not in set(table["author"])]:
+        sentences.append(f"Left out of that check, for lack of real works: {', '.join(missing)}.")
+    return sentences

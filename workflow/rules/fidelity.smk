@@ -1,0 +1,79 @@
+# Only with `reference`: do the imitations resemble the real authors?
+
+
+if cfg.reference:
+
+    use rule local_job as read_reference with:
+        input:
+            records,
+        output:
+            corpus="<results>/work/reference/works.jsonl",
+            origins="<results>/work/reference/origins.json",
+        log:
+            "<logs>/read_reference.log",
+        params:
+            call=call("corpus", file=str(locate(cfg.reference)), **cfg.table.model_dump()),
+
+
+use rule local_job as match_reference with:
+    input:
+        corpus="<results>/corpus.jsonl",
+        works="<results>/work/reference/works.jsonl",
+    output:
+        reference="<results>/reference.jsonl",
+    log:
+        "<logs>/match_reference.log",
+    params:
+        call=call("match_reference"),
+
+
+use rule survey as survey_reference with:
+    input:
+        corpus="<results>/reference.jsonl",
+    output:
+        survey="<results>/work/reference/survey.json",
+    log:
+        "<logs>/survey_reference.log",
+
+
+use rule analysis_job as fidelity with:
+    input:
+        corpus="<results>/corpus.jsonl",
+        reference="<results>/reference.jsonl",
+        survey="<results>/work/reference/survey.json",
+        layer="<results>/embeddings/{view}/layer_{layer}.h5",
+        real_layer=layout.reference_layer,
+    output:
+        measured="<results>/work/fidelity/{view}/layer_{layer}.json",
+    log:
+        "<logs>/fidelity/{view}/layer_{layer}.log",
+    params:
+        call=call("fidelity", key=layout.layer_key, settings=layout.evidence_settings()),
+
+
+use rule analysis_job as fidelity_control with:
+    input:
+        corpus="<results>/corpus.jsonl",
+        reference="<results>/reference.jsonl",
+        survey="<results>/work/reference/survey.json",
+    output:
+        measured="<results>/work/fidelity/characters.json",
+    log:
+        "<logs>/fidelity/characters.log",
+    params:
+        call=call(
+            "fidelity", describe=layout.features("characters"), settings=layout.evidence_settings()
+        ),
+
+
+use rule analysis_job as fidelity_table with:
+    input:
+        layers=layout.each_layer(rules.fidelity.output.measured, layout.views),
+        control=rules.fidelity_control.output.measured,
+    output:
+        table=report("<results>/fidelity.csv", "../report/fidelity.rst", "Tables"),
+    log:
+        "<logs>/fidelity_table.log",
+    params:
+        call=call("fidelity_table"),
+        order=" ".join(layout.views),
