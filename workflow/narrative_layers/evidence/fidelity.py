@@ -8,7 +8,13 @@ import numpy as np
 
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.permutation import shuffled_labels
-from narrative_layers.evidence.probe import Features, balanced_mean, class_scores, probe
+from narrative_layers.evidence.probe import (
+    Features,
+    balanced_mean,
+    best_classes,
+    class_scores,
+    probe,
+)
 from narrative_layers.evidence.resampling import jackknife_groups, margin
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
@@ -39,11 +45,6 @@ def _centred(scores: Floats, design: Design) -> Floats:
     return np.asarray(scores - means[strata[design.cell]])
 
 
-def _shares_named(predicted: Ints, design: Design, authors: int) -> Floats:
-    """Cells x authors: the share of each cell's texts that were given to each author."""
-    return group_means(np.eye(authors)[predicted], design.cell)
-
-
 def _interval(
     correct: Floats, classes: Ints, groups: Ints, texts: int, settings: Settings
 ) -> tuple[float | None, float | None]:
@@ -71,7 +72,7 @@ def _on_real_works(
     authors, works = (
         real.design.of_text[factor][result.rows] for factor in ("author", "narrative")
     )
-    hits, found = (result.predicted == authors).mean(axis=0), {}
+    hits, found = result.hits, {}
     for author in np.unique(authors).tolist():
         codes = np.unique(works[authors == author], return_inverse=True)[1]
         correct = np.bincount(codes, hits[authors == author]) / np.bincount(codes)
@@ -92,8 +93,9 @@ def resemblance(
     rows, names = np.arange(len(both)), list(dict.fromkeys(both.labels["author"]))
     is_imitation = rows >= len(real.design)
     scores, _ = class_scores(features, rows, both, "author", is_imitation)
-    named = _shares_named(_centred(scores, imitated).argmax(axis=1), imitated, len(names))
-    uncentred = _shares_named(scores.argmax(axis=1), imitated, len(names))
+    # Cells x authors: the share of each cell's texts that were given to each author.
+    named = group_means(best_classes(_centred(scores, imitated)), imitated.cell)
+    uncentred = group_means(best_classes(scores), imitated.cell)
 
     # `imitated` numbers the authors in its own order, and the scores in that of the real works.
     number = np.array([names.index(name) for name in dict.fromkeys(imitated.labels["author"])])

@@ -187,7 +187,7 @@ def _add_probe(row: Evidence, features: Features, sample: Sample, settings: Sett
     row.probe_accuracy, row.chance, row.probe_p = result.accuracy, result.chance, result.p_value
     row.probe_low = max(0.0, result.accuracy - result.margin)
     row.probe_high = min(1.0, result.accuracy + result.margin)
-    row.probe_folds, row.probe_splits = result.folds, len(result.predicted)
+    row.probe_folds, row.probe_splits = result.folds, result.splits
     row.probe_simplified = result.simplified
     if skipped := len(rows) - len(result.rows):
         cause = f"{factor}s with only one {OTHER[factor]}"

@@ -24,10 +24,10 @@ class Probe:
     chance: float
     margin: float
     p_value: float
-    left_out: Floats  # the accuracy without each jackknife unit in turn
     rows: Ints  # the texts that took part
-    predicted: Ints  # splits x rows: the class given to each text while it was held out
+    hits: Floats  # for each of them, the share of the splits in which it was named rightly
     folds: int
+    splits: int
     simplified: bool
 
 
@@ -53,6 +53,12 @@ def class_scores(
     scores = np.full((held_out.sum(), design.of_text[factor].max() + 1), -np.inf)
     scores[:, known] = score(train, classes, weights, test)
     return scores, score is ridge.centroid_scores
+
+
+def best_classes(scores: Floats) -> Floats:
+    """1 for each text's best class. Classes that tie, as all do at a constant layer, share it."""
+    best = scores == scores.max(axis=1, keepdims=True)
+    return np.asarray(best / best.sum(axis=1, keepdims=True))
 
 
 def balanced_mean(classes: Ints, values: Floats) -> float:
@@ -88,15 +94,16 @@ def probe(
     choices[(others, classes) if by_passage else ...] = True
 
     dealings = splits(classes, groups, settings.folds, len(rows), settings.seed)
-    predicted, simplified = np.empty((len(dealings), len(rows)), dtype=np.intp), False
-    for guesses, fold_of_group in zip(predicted, dealings, strict=True):
+    hits, simplified = np.zeros(len(rows)), False
+    for fold_of_group in dealings:
         fold = fold_of_group[groups[design.cell]]
         for held_out in fold == np.unique(fold)[:, None]:
             scores, simple = class_scores(features, rows, design, factor, held_out)
-            allowed = choices[others[design.cell[held_out]]]
-            guesses[held_out] = np.where(allowed, scores, -np.inf).argmax(axis=1)
+            scores[~choices[others[design.cell[held_out]]]] = -np.inf
+            named = best_classes(scores)
+            hits[held_out] += named[np.arange(len(named)), design.of_text[factor][held_out]]
             simplified |= simple
-    hits = (predicted == design.of_text[factor]).mean(axis=0)
+    hits /= len(dealings)
     correct, luck = np.bincount(design.cell, hits) / design.cell_sizes, 1 / choices.sum(1)[others]
 
     accuracy, chance = balanced_mean(classes, correct), balanced_mean(classes, luck)
@@ -108,16 +115,14 @@ def probe(
     guessing = chance * (1 - chance) * np.mean(1 / np.bincount(classes)) / (classes.max() + 1)
     least = np.sqrt(2 * guessing)
     error = max(jackknife_error(left_out), least)
-    in_whole = np.empty(classes.max() + 1, dtype=np.intp)
-    in_whole[design.of_text[factor]] = whole.of_text[factor][rows]
     return Probe(
         accuracy,
         chance,
         margin(left_out, settings.confidence, least),
         float(stdtr(len(left_out) - 1, (chance - accuracy) / error)),
-        left_out,
         rows,
-        in_whole[predicted],
+        hits,
         len(np.unique(dealings[0])),
+        len(dealings),
         simplified,
     )
