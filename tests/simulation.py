@@ -48,17 +48,20 @@ class Simulated:
         self.narrative = (self.narrative.max() + 1) * self.author + self.narrative
         return self
 
-    def with_lengths(self, by_author):
+    def with_lengths(self, by_author, strength=1):
         """Length bends the vectors along a curve, and short texts scatter more."""
         log_length = 4 + by_author * np.linspace(-1, 1, self.author.max() + 1)[self.author]
         log_length += 0.15 * self.random.normal(size=len(self.x))
         words = np.exp(log_length).astype(int)
         curve = np.column_stack([np.log(words) - 4, 20 / words, np.sin(2 * np.log(words))])
-        self.x += curve @ self.random.normal(size=(3, WIDTH))
+        self.x += strength * curve @ self.random.normal(size=(3, WIDTH))
         self.x += self.random.normal(size=self.x.shape) * 3 / np.sqrt(words)[:, None]
-        commas = self.random.binomial(words, 0.08)
+        marks = self.random.binomial(words[:, None], 0.02, (len(words), 9))
         self.surface = surface_features(
-            ["so, " * c + "so " * (w - c) + "." for w, c in zip(words, commas, strict=True)]
+            [
+                "so " * w + "".join(np.repeat(list(",.;:!?'-\n"), m))
+                for w, m in zip(words, marks, strict=True)
+            ]
         )
         return self
 

@@ -82,7 +82,7 @@ def test_bad_arguments_are_named(vectors, change, message):
 
 def test_a_study_says_what_it_has(finished, tmp_path):
     study = nl.load(finished.results)
-    with pytest.raises(ValueError, match="from 0 to 1, not 7"):
+    with pytest.raises(ValueError, match=r"layer_07.* from 0 to 1"):
         study.embeddings(7)
     with pytest.raises(ValueError, match="pooling='cls'"):
         study.embeddings(1, pooling="mean")

@@ -38,6 +38,12 @@ DESIGNS = {
     "books": lambda seed, size: Simulated(seed, size, 0, shape=(3, 8, 6)).nested(),
     "unequal books": lambda seed, size: Simulated(seed, size, 0, sizes=SHELVES).nested(),
     "partly crossed": lambda seed, size: partly_crossed(Simulated(seed, size, 0, shape=(4, 6, 3))),
+    "small, with an unrelated surface": lambda seed, size: Simulated(
+        seed, 2 * size, shape=(6, 4, 1)
+    ).with_lengths(0, 0),
+    "small, length": lambda seed, size: Simulated(
+        seed, 2 * size, 0.3, shape=(6, 4, 1), cell=0.3
+    ).with_lengths(0.3),
     "length": lambda seed, size: Simulated(seed, size, shape=(10, 5, 4)).with_lengths(0.3),
     "great length": lambda seed, size: Simulated(seed, size, shape=(10, 5, 4)).with_lengths(1),
 }

@@ -150,10 +150,10 @@ def test_the_probe_hardly_depends_on_the_seed_and_drops_no_author():
 
 def test_copies(rewrites):
     texts = rewrites[0][:20]
-    edited = texts[0].replace(" the ", " a ", 2)
-    filed = [*texts, edited, texts[1].upper().replace(",", ""), "?", "!"]
-    assert near_copies(filed).tolist() == [*range(20), 0, 1, 20, 21]
-    assert exact_copies(filed).tolist() == [*range(21), 1, 21, 22]
+    edited = " ".join("so" if i % 15 == 0 else word for i, word in enumerate(texts[0].split()))
+    filed = [*texts, edited, texts[1].upper().replace(",", ""), "?", "!", texts[2][:300]]
+    assert near_copies(filed).tolist() == [*range(20), 0, 1, 20, 21, 2]
+    assert exact_copies(filed).tolist() == [*range(21), 1, 21, 22, 23]
 
 
 def test_marks_of_other_scripts_count_as_their_latin_kind():
@@ -163,11 +163,11 @@ def test_marks_of_other_scripts_count_as_their_latin_kind():
 
 
 def test_gdv_variants():
-    study = Simulated(4, 0.5).with_lengths(0.3)
+    study = Simulated(4, 0.5, shape=(10, 5, 5)).with_lengths(0.3)
     study.original = study.narrative == study.author
     x, authors, rewritten = study.x, study.author, ~study.original
     row = study.rows()[1]
-    within = x - np.repeat(x.reshape(10, -1, WIDTH).mean(axis=1), 15, axis=0)
+    within = x - np.repeat(x.reshape(10, -1, WIDTH).mean(axis=1), 25, axis=0)
     regressors = np.column_stack([study.surface, np.ones(len(x))])
     beyond = x - regressors @ np.linalg.lstsq(regressors, x)[0]
     assert row.gdv_within == pytest.approx(gdv(within, authors))
@@ -209,6 +209,7 @@ def test_a_class_of_one_spoils_only_its_own_gdv():
     assert narrative.p_value == author.p_value == 0.01
     assert author.gdv is None
     assert "99 has only one text" in author.note
+    assert "adjusted p = 0.01" in study.finding().sentences[1]
     assert author.chance == pytest.approx(0.2)
 
 

@@ -24,7 +24,7 @@ def test_each_author_is_scored_under_its_own_name():
     rows = resemblance(lambda _: both, real.sample, copies.design.subset(order), Settings(19)).rows
     assert {row.author: row.accuracy for row in rows} == {"0": 1, "1": 1, "2": 0, "3": 0}
     assert {row.real_accuracy for row in rows} == {1}
-    assert np.mean([row.accuracy_uncentred for row in rows]) <= 0.25
+    assert np.mean([row.accuracy_uncentred for row in rows]) < 0.3
 
     constant = np.zeros_like(both)
     for row in resemblance(lambda _: constant, real.sample, copies.design, Settings(19)).rows:

@@ -1,5 +1,6 @@
 """The table in docs/reruns.md, row by row."""
 
+import os
 import shutil
 
 import pytest
@@ -173,3 +174,11 @@ def test_without_snakemakes_records_another_tables_results_are_not_kept(tmp_path
     assert study.run(*targets).forward_passes == 0
     assert (study.corpus(), study.table("gdv.csv")) == (corpus, table)
     assert "Nothing to be done" in study.run(*targets).output
+
+
+def test_results_copied_in_from_elsewhere_are_rebuilt(study):
+    provenance = study.results / "provenance.json"
+    before = provenance.stat()
+    provenance.write_text(provenance.read_text().replace('"repeats": 2', '"repeats": 3'))
+    os.utime(provenance, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert {"rewrite", "embed", "evidence"} <= set(study.run("--dry-run").jobs)

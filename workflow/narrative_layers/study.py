@@ -1,5 +1,7 @@
 """A finished study, for notebooks."""
 
+import warnings
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
@@ -28,6 +30,25 @@ class Study(Results):
         views = "; ".join(f"{view['encoder']}, {view['pooling']}" for view in views_in(self.gdv))
         return f"<Study in {self.folder}: {len(self.texts):,} texts; {views}>"
 
+    def _file(self, name: str) -> Path:
+        path = super()._file(name)
+        # A target such as `paper` leaves the other tables as they were.
+        embedded = [
+            p.stat().st_mtime
+            for p in self.folder.glob("embeddings/*/embedding.json")
+            if "~" not in p.parent.name
+        ]
+        if (
+            "/" not in name
+            and path.suffix == ".csv"
+            and path.stat().st_mtime < max(embedded, default=0)
+        ):
+            warnings.warn(
+                f"{path} is older than the vectors. Run the workflow's default target.",
+                stacklevel=4,
+            )
+        return path
+
     def figure(
         self, name: str, encoder: str | None = None, pooling: str | None = None, **style: Any
     ) -> "Figure":
@@ -43,9 +64,11 @@ class Study(Results):
         results = self.of(self.view(encoder, pooling)) if figure.per_view else self
         settings = Figures(**self.provenance["config"]["figures"] | style)
         draw = resolve_name(f"narrative_layers.{figure.function}")
-        return render(
-            lambda *given: draw(*given, **figure.options), results, Style(**settings.model_dump())
-        )
+        if "prompts" not in self.provenance:  # which versions before 0.2 did not write
+            raise ValueError(
+                "An earlier version made these results. Rerun the workflow to draw them."
+            )
+        return render(partial(draw, **figure.options), results, Style(**settings.model_dump()))
 
 
 def load(folder: str | PathLike[str]) -> Study:

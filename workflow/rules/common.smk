@@ -12,10 +12,11 @@ from narrative_layers.engine.calls import (
     prepare_environment,
     wildcard,
 )
-from narrative_layers.engine.cleanup import records_marker, remove_stale
+from narrative_layers.engine.cleanup import remove_stale
 from narrative_layers.engine.code_hash import code_hash
 from narrative_layers.engine.console import condense_console, explaining_once, refusing_bad_input
 from narrative_layers.engine.layout import Layout
+from narrative_layers.engine.records import provenance_copy, records_marker, renew_marker
 from narrative_layers.engine.rewriting import Rewriting
 from narrative_layers.engine.sizing import Sizing
 from narrative_layers.engine.spelling import validate_as_written
@@ -36,8 +37,10 @@ with refusing_bad_input():
     results = internals.resolve_path(workflow, "<results>")
     rewriting = Rewriting(cfg, workflow, results)
     layout = Layout(cfg)
-    sizing = Sizing(results / "corpus.jsonl")
+    sizing = Sizing((results / "corpus.jsonl", results / "reference.jsonl"))
     records = records_marker(cfg.study)
+    if not internals.is_submitted_job(workflow):
+        renew_marker(cfg.study, results)
 
 prepare_environment()
 condense_console(workflow)

@@ -1,4 +1,4 @@
-"""Stale results that Snakemake by itself would leave in place."""
+"""Remove the results that a study no longer has, which Snakemake would leave in place."""
 
 import re
 from collections.abc import Iterable
@@ -6,20 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from narrative_layers.engine.layout import Layout
-
-
-def records_marker(study: str) -> str:
-    """A file that is as old as Snakemake's records of this study. The first rules read it.
-
-    Without its records, Snakemake compares only times, and would keep results that came from other
-    settings. This file is lost together with the records, and the new one is newer than any result,
-    so everything is rebuilt.
-    """
-    marker = Path(".snakemake/narrative-layers", study)
-    if not marker.exists():
-        marker.parent.mkdir(parents=True, exist_ok=True)
-        marker.touch()
-    return str(marker)
 
 
 def remove_stale(results: Path, layout: Layout, rewrites: Iterable[str]) -> None:

@@ -27,6 +27,11 @@ def is_module(workflow: Workflow) -> bool:
     return not workflow.modifier.is_main_snakefile()
 
 
+def is_submitted_job(workflow: Workflow) -> bool:
+    """Whether another Snakemake started this one, to run some of its jobs."""
+    return not workflow.is_main_process
+
+
 def submits_to_cluster(workflow: Workflow) -> bool:
     """Known once Snakemake plans its jobs, not while it reads the rules."""
     return bool(workflow.non_local_exec)
@@ -35,7 +40,7 @@ def submits_to_cluster(workflow: Workflow) -> bool:
 def console_handlers(workflow: Workflow) -> list[logging.Handler]:
     """None for a dry run, a submitted job or --verbose, which should show every line."""
     output = workflow.output_settings
-    if output.dryrun or output.verbose or not workflow.is_main_process:
+    if output.dryrun or output.verbose or is_submitted_job(workflow):
         return []
     return [handler for handler in logger.handlers if handler.name == "DefaultStreamHandler"]
 

@@ -1,6 +1,6 @@
 """Memory and run time to ask a scheduler for. Each retry asks for as much again."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cache
 from pathlib import Path
 
@@ -31,12 +31,12 @@ def _weights_mb(input: InputFiles) -> int:
 
 @dataclass(frozen=True)
 class Sizing:
-    corpus: Path
+    corpora: tuple[Path, ...]  # the study's texts, and any real works
 
     def _size(self) -> Size:
         """Zero until the corpus exists, which it does before any job is submitted."""
-        path = self.corpus
-        return _measure(path, path.stat().st_mtime_ns) if path.exists() else Size()
+        sizes = [_measure(path, path.stat().st_mtime_ns) for path in self.corpora if path.exists()]
+        return Size(*map(sum, zip(*map(astuple, sizes), strict=True)))
 
     def analysis_mb(self, wildcards: Wildcards, attempt: int) -> int:
         size = self._size()

@@ -10,7 +10,9 @@ from narrative_layers.geometry.arrays import Ints, encode, row_blocks
 from narrative_layers.overlap import words
 
 RUN_WORDS = 4
-NEAR_COPY_OVERLAP = 0.7  # of all the runs in either text, the share that is in both
+NEAR_COPY_OVERLAP = 0.5  # of the shorter text's runs, the share that the other has too
+# A few shared runs are a formula and no copy, unless they are nearly all of both texts.
+_FEWEST_RUNS, _NEARLY_ALL = 20, 0.8
 
 
 def exact_copies(texts: Sequence[str]) -> Ints:
@@ -19,7 +21,7 @@ def exact_copies(texts: Sequence[str]) -> Ints:
 
 
 def near_copies(texts: Sequence[str]) -> Ints:
-    """One number for the texts that share most of their wording, as two editions do."""
+    """One number for a text and its copies, even if they are edited or shortened."""
     numbers: dict[tuple[str, ...], int] = {}
     runs = []
     for text in texts:
@@ -33,8 +35,9 @@ def near_copies(texts: Sequence[str]) -> Ints:
     held_by, links = holds.T.tocsr(), []
     for rows in row_blocks(len(texts), len(texts)):
         shared = (holds[rows] @ held_by).tocoo()
-        either = sizes[rows][shared.row] + sizes[shared.col] - shared.data
-        shared.data = shared.data >= NEAR_COPY_OVERLAP * either
+        shorter, longer = np.sort([sizes[rows][shared.row], sizes[shared.col]], axis=0)
+        fewest = np.minimum(_FEWEST_RUNS, _NEARLY_ALL * longer)
+        shared.data = shared.data >= np.maximum(NEAR_COPY_OVERLAP * shorter, fewest)
         shared.eliminate_zeros()
         links.append(shared)
     groups: Ints = connected_components(vstack(links), directed=False)[1]

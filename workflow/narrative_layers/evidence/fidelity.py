@@ -1,19 +1,20 @@
 """Do the imitations resemble the authors? A probe fitted on real works names their authors."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
 from narrative_layers.evidence.design import Design
+from narrative_layers.evidence.folds import splits
 from narrative_layers.evidence.permutation import shuffled_labels
 from narrative_layers.evidence.probe import (
     Features,
     balanced_mean,
     best_classes,
     class_scores,
-    probe,
+    held_out_hits,
 )
 from narrative_layers.evidence.resampling import jackknife_groups, margin
 from narrative_layers.evidence.sample import Sample
@@ -64,23 +65,25 @@ def _interval(
 
 def _on_real_works(
     features: Features, real: Sample, settings: Settings
-) -> dict[int, tuple[float, float | None, float | None]]:
-    """By author, the accuracy on works that the probe has not seen, and its interval."""
-    result = probe(features, real.design, real.distinct("author"), "author", settings)
-    if result is None:
+) -> dict[Hashable, tuple[float, float | None, float | None]]:
+    """By author, the accuracy on works that the probe has not seen, and its interval.
+
+    An author with one work gets none, but stays a choice, so that chance is as for the imitations.
+    """
+    rows = real.distinct("author")
+    design = real.design.subset(rows)
+    authors, works = design.of_cell["author"], design.of_cell["narrative"]
+    if np.bincount(authors).max() < 2:
         return {}
-    authors, works = (
-        real.design.of_text[factor][result.rows] for factor in ("author", "narrative")
-    )
-    hits, found = result.hits, {}
-    for author in np.unique(authors).tolist():
-        codes = np.unique(works[authors == author], return_inverse=True)[1]
-        correct = np.bincount(codes, hits[authors == author]) / np.bincount(codes)
-        each = np.arange(len(correct))
-        found[author] = (
-            float(correct.mean()),
-            *_interval(correct, 0 * each, each, len(codes), settings),
-        )
+    dealings = splits(authors, works, settings.folds, len(rows), settings.seed)
+    folds = [fold_of_work[design.of_text["narrative"]] for fold_of_work in dealings]
+    hits, _ = held_out_hits(features, rows, design, "author", folds)
+    correct, found = np.bincount(design.cell, hits) / design.cell_sizes, {}
+    for author, name in enumerate(dict.fromkeys(design.labels["author"])):
+        if (own := authors == author).sum() > 1:
+            texts = int(design.cell_sizes[own].sum())
+            interval = _interval(correct[own], authors[own], works[own], texts, settings)
+            found[name] = (float(correct[own].mean()), *interval)
     return found
 
 
@@ -112,7 +115,7 @@ def resemblance(
         own = authors == author
         texts = int(imitated.cell_sizes[own].sum())
         low, high = _interval(correct[own], authors[own], stories[own], texts, settings)
-        real_accuracy, real_low, real_high = on_real.get(author, (None, None, None))
+        real_accuracy, real_low, real_high = on_real.get(names[author], (None, None, None))
         row = Fidelity(
             author=str(names[author]),
             accuracy=float(correct[own].mean()),
@@ -126,7 +129,7 @@ def resemblance(
             accuracy_uncentred=float(uncentred[own, author].mean()),
             overall_low=overall_low,
             overall_high=overall_high,
-            note="" if author in on_real else "no real accuracy: it needs two works by two authors",
+            note="" if names[author] in on_real else "no real accuracy: it needs two works",
         )
         found.append(row)
     return Resemblance(found, misses)

@@ -17,9 +17,9 @@ from narrative_layers.evidence.probe import Features, probe
 from narrative_layers.evidence.resampling import CellDistances, margin, without_each_narrative
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
-from narrative_layers.evidence.surface import remove_surface
+from narrative_layers.evidence.surface import affordable, remove_surface
 from narrative_layers.evidence.variance import variance_shares
-from narrative_layers.formats.evidence import Evidence
+from narrative_layers.formats.evidence import NO_INTERACTION, NO_REPEATS, NO_WITHIN, Evidence
 from narrative_layers.geometry.arrays import Floats, Ints, group_means, standardise
 from narrative_layers.geometry.gdv import gdv, gdv_each, why_undefined
 
@@ -54,7 +54,8 @@ def measure_layer(
     _add_rewrites_only(rows, vectors, sample)
     for row in rows:
         _add_probe(row, features or (lambda train: scaled), sample, settings)
-    if (surface := sample.surface) is not None:
+    if sample.surface is not None:
+        surface = affordable(sample.surface, design.of_text["author"])
 
         def without_surface(train: Ints) -> Floats:
             # Fitted on the held-out texts too, the regression would push a probe below chance.
@@ -114,9 +115,13 @@ def _add_test(
             f"the {factor} test and probe left out {copies:,} texts that repeat one filed elsewhere"
         )
     rows, tested = _tested(sample, factor, settings.seed)
-    if reason := design.why_confounded() or design.subset(rows).why_confounded():
-        cause = "" if design.why_confounded() else "among the texts that can be tested, "
-        row.add_note(f"no {factor} test: {cause}{reason}")
+    reason = design.why_confounded()
+    if not reason and not len(rows):
+        reason = f"no {factor} has two texts that can be tested"
+    elif not reason and (reason := design.subset(rows).why_confounded()):
+        reason = f"among the texts that can be tested, {reason}"
+    if reason:
+        row.add_note(f"no {factor} test: {reason}")
         return
     if len(rows) < len(design) - copies:
         row.add_note(f"the {factor} test used a balanced sample of {len(rows):,} texts")
@@ -153,18 +158,18 @@ def _add_separated(rows: list[Evidence], scaled: Floats, design: Design) -> None
     for row in rows:
         row.variance_share = shares[row.factor]
         if design.nested:
-            row.add_note("narratives are nested in authors, so there is no interaction")
+            row.add_note(NO_INTERACTION)
         else:
             row.variance_interaction = shares["interaction"]
         if design.nested and row.factor == "author":
-            row.add_note("removing the works' means would remove their authors too")
+            row.add_note(NO_WITHIN)
         else:
             residuals = _without_means(scaled, design.of_text[OTHER[row.factor]])
             row.gdv_within = _defined(gdv(residuals, design.labels[row.factor]))
         if design.cell_sizes.max() > 1:
             row.variance_repeats = shares["repeats"]
         else:
-            row.add_note("no variance share for repeats: each cell has one text")
+            row.add_note(NO_REPEATS)
 
 
 def _add_rewrites_only(rows: list[Evidence], vectors: NDArray[np.floating], sample: Sample) -> None:
@@ -189,7 +194,7 @@ def _add_probe(row: Evidence, features: Features, sample: Sample, settings: Sett
     row.probe_high = min(1.0, result.accuracy + result.margin)
     row.probe_folds, row.probe_splits = result.folds, result.splits
     row.probe_simplified = result.simplified
-    if skipped := len(rows) - len(result.rows):
+    if skipped := len(rows) - result.texts:
         cause = f"{factor}s with only one {OTHER[factor]}"
         if row.nested and factor == "narrative":
             cause = "works that have one passage, or are their author's only one"

@@ -10,7 +10,7 @@ from narrative_layers.evidence.resampling import CellDistances
 from narrative_layers.geometry.arrays import Floats, Ints
 
 MAX_PASSAGES = 5000  # shuffling them singly needs the distance of every pair in memory
-_SMALL_CELLS = 0.2
+_SMALL_CELLS = 0.3  # the share of cells that may be left out for being small
 _TIE = 1e-9
 _LABELS_AT_ONCE = 10_000_000
 

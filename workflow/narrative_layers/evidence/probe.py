@@ -24,8 +24,7 @@ class Probe:
     chance: float
     margin: float
     p_value: float
-    rows: Ints  # the texts that took part
-    hits: Floats  # for each of them, the share of the splits in which it was named rightly
+    texts: int
     folds: int
     splits: int
     simplified: bool
@@ -66,6 +65,31 @@ def balanced_mean(classes: Ints, values: Floats) -> float:
     return float((np.bincount(classes, values)[sizes > 0] / sizes[sizes > 0]).mean())
 
 
+def held_out_hits(
+    features: Features,
+    rows: Ints,
+    design: Design,
+    factor: str,
+    folds: list[Ints],
+    choices: Mask | None = None,
+) -> tuple[Floats, bool]:
+    """For each text, the share of the splits that named it rightly; and whether any was simplified.
+
+    `folds` has every text's fold, for each split. `choices` limits the classes that a text can be
+    given, by its level of the other factor.
+    """
+    hits, simplified = np.zeros(len(rows)), False
+    for fold in folds:
+        for held_out in fold == np.unique(fold)[:, None]:
+            scores, simple = class_scores(features, rows, design, factor, held_out)
+            if choices is not None:
+                scores[~choices[design.of_text[OTHER[factor]][held_out]]] = -np.inf
+            named = best_classes(scores)
+            hits[held_out] += named[np.arange(len(named)), design.of_text[factor][held_out]]
+            simplified |= simple
+    return hits / len(folds), simplified
+
+
 def _learnable(design: Design, factor: str, by_passage: bool) -> Mask:
     """The texts whose class can be on both sides of a split, and has another to be told from."""
     if not by_passage:
@@ -94,16 +118,8 @@ def probe(
     choices[(others, classes) if by_passage else ...] = True
 
     dealings = splits(classes, groups, settings.folds, len(rows), settings.seed)
-    hits, simplified = np.zeros(len(rows)), False
-    for fold_of_group in dealings:
-        fold = fold_of_group[groups[design.cell]]
-        for held_out in fold == np.unique(fold)[:, None]:
-            scores, simple = class_scores(features, rows, design, factor, held_out)
-            scores[~choices[others[design.cell[held_out]]]] = -np.inf
-            named = best_classes(scores)
-            hits[held_out] += named[np.arange(len(named)), design.of_text[factor][held_out]]
-            simplified |= simple
-    hits /= len(dealings)
+    folds = [fold_of_group[groups[design.cell]] for fold_of_group in dealings]
+    hits, simplified = held_out_hits(features, rows, design, factor, folds, choices)
     correct, luck = np.bincount(design.cell, hits) / design.cell_sizes, 1 / choices.sum(1)[others]
 
     accuracy, chance = balanced_mean(classes, correct), balanced_mean(classes, luck)
@@ -120,8 +136,7 @@ def probe(
         chance,
         margin(left_out, settings.confidence, least),
         float(stdtr(len(left_out) - 1, (chance - accuracy) / error)),
-        rows,
-        hits,
+        len(rows),
         len(np.unique(dealings[0])),
         len(dealings),
         simplified,

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from narrative_layers.geometry.arrays import Floats, Ints, centre
+from narrative_layers.geometry.arrays import Floats, Ints, centre, group_means
 from narrative_layers.overlap import words
 
 # The marks of other scripts count as the Latin mark that does the same job.
@@ -27,6 +27,7 @@ KINDS = (*_MARKS, "other mark")
 # An encoder's response to length is curved, so it is fitted by a line with bends.
 MAX_BENDS = 9
 TEXTS_FOR_A_BEND = 20
+TEXTS_FOR_A_FEATURE = 10
 
 
 @cache
@@ -50,6 +51,19 @@ def surface_features(texts: Sequence[str]) -> Floats:
     lengths, count = log_lengths(texts), min(MAX_BENDS, len(texts) // TEXTS_FOR_A_BEND)
     bends = np.quantile(lengths[:, 0], (np.arange(count) + 0.5) / max(1, count))
     return np.hstack([lengths, (lengths[:, :1] - bends).clip(0), rates])
+
+
+def affordable(surface: Floats, authors: Ints) -> Floats:
+    """As many features as the texts can bear, starting with those that differ most by author.
+
+    Each feature removes about one text's worth of any effect by chance. All of them together would
+    explain away the style of a small study, even if they had nothing to do with it.
+    """
+    centred = centre(surface)
+    between = np.bincount(authors) @ group_means(centred, authors) ** 2
+    share = between / (centred**2).sum(axis=0).clip(1e-30)
+    count = max(1, len(surface) // TEXTS_FOR_A_FEATURE)
+    return surface[:, np.sort(np.argsort(-share, kind="stable")[:count])]
 
 
 def remove_surface(vectors: Floats, surface: Floats, fitted_on: Ints) -> Floats:

@@ -57,7 +57,7 @@ def measure(
     `narrative` and `author` have one label for each text. `texts` adds the statistics that remove
     length and punctuation, and `original` the GDV without the texts that it marks.
     """
-    config.Evidence(permutations=permutations, confidence=confidence, folds=folds)  # checks them
+    checked = config.Evidence(permutations=permutations, confidence=confidence, folds=folds)
     layers, stacked = _layers(vectors)
     count = len(layers[0])
     design = Design(
@@ -77,7 +77,7 @@ def measure(
             raise ValueError("texts must hold the text of each row, as a string")
         sample = Sample.surveyed(design, marks, survey(wording))
 
-    settings, measured = Settings(permutations, confidence, folds, seed), []
+    settings, measured = Settings(checked.permutations, checked.confidence, checked.folds, seed), []
     for number, layer in enumerate(layers):
         for each in measure_layer(layer, sample, settings):
             each.row.layer = number

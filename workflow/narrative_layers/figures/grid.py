@@ -84,6 +84,8 @@ def draw_grid(results: Results, style: Style, space: str, label: str, factor: st
     texts, width = results.texts, style.width
     scores = select(results.gdv, space=space, factor=factor).set_index("layer")["gdv"]
     layers = [layer for layer in scores.index if style.layers is None or layer in style.layers]
+    if not layers:
+        raise ValueError(f"layers must include one from 0 to {scores.index.max()}")
     titles = results.names["classes"][factor]
     named, rest = _groups(texts[factor].tolist(), titles, style.point_size)
     entries = named + rest

@@ -2,6 +2,12 @@
 
 from dataclasses import dataclass
 
+# These notes explain a cell that has to be empty in such a design, and are no weakness of a study.
+NO_INTERACTION = "no interaction: most narratives have only one author"
+NO_WITHIN = "no gdv_within: removing the works' means would remove their authors too"
+NO_REPEATS = "no variance share for repeats: each cell has one text"
+EXPECTED_GAPS = (NO_INTERACTION, NO_WITHIN, NO_REPEATS)
+
 
 @dataclass(slots=True, kw_only=True)
 class Evidence:

@@ -34,7 +34,7 @@ class Results:
         if self._inputs is not None and path not in self._inputs:
             raise LookupError(f"{name} is not an input of this job: add it to the figure's `reads`")
         if not path.exists():
-            raise FileNotFoundError(f"{path} does not exist. Run the workflow's default target.")
+            raise FileNotFoundError(f"This study has no {path}. Has its default target been run?")
         return path
 
     def _table(self, name: str) -> pd.DataFrame:
@@ -96,9 +96,11 @@ class Results:
         try:
             return self._file(name)
         except FileNotFoundError:
-            if layer in (layers := self.of(view).gdv["layer"]).values:
-                raise
-            raise ValueError(f"layer must be from 0 to {layers.max()}, not {layer}") from None
+            table = self.of(view).gdv
+            raise ValueError(
+                f"This study has no {name}. Its layers run from 0 to {table['layer'].max()}, and "
+                f"its projections are {', '.join(table['space'].unique()[1:])}."
+            ) from None
 
     def embeddings(
         self, layer: int, encoder: str | None = None, pooling: str | None = None

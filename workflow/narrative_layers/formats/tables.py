@@ -53,7 +53,8 @@ def select(table: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
 
 def plain_rows(table: pd.DataFrame) -> list[dict[Any, Any]]:
     """Rows of Python's own values, with None for NaN."""
-    return table.astype(object).where(table.notna(), None).to_dict("records")
+    whole = table.convert_dtypes()  # an empty cell had made counts floats
+    return whole.astype(object).where(table.notna(), None).to_dict("records")
 
 
 def records(table: pd.DataFrame, kind: type[Record]) -> list[Record]:

@@ -27,6 +27,7 @@ def run(
     origins: Path,
     embedded: list[Path],
     provenance: Path,
+    copy: Path,
     *,
     config: dict[str, Any],
     inputs: dict[str, str],
@@ -57,4 +58,5 @@ def run(
             **{package: _version(package) for package in _PACKAGES},
         },
     }
-    write_json(provenance, record, indent=1)
+    for path in (provenance, copy):  # engine/records.py explains the copy
+        write_json(path, record, indent=1)

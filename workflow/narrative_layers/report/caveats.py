@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from narrative_layers.formats.evidence import EXPECTED_GAPS
 from narrative_layers.formats.origins import Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import plain_rows, select
@@ -68,5 +69,5 @@ def caveats(results: Results, provenance: Provenance) -> list[str]:
         *_of_the_surface(results),
         *_of_the_texts(results),
         *_of_the_rewriting(provenance),
-        *(f"{note[0].upper()}{note[1:]}." for note in notes),
+        *(f"{note[0].upper()}{note[1:]}." for note in notes if note not in EXPECTED_GAPS),
     ]

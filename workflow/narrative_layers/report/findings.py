@@ -19,8 +19,9 @@ class Finding:
 
 
 def _peak(rows: Sequence[Evidence]) -> Evidence | None:
-    varying = [row for row in rows if row.gdv]  # a constant layer scores exactly 0
-    return min(varying, key=lambda row: row.gdv or 0, default=None)
+    """Where a class of one leaves the GDV undefined, that of the tested texts stands in."""
+    varying = [row for row in rows if row.gdv or row.gdv_tested]  # a constant layer scores 0
+    return min(varying, key=lambda row: row.gdv or row.gdv_tested or 0, default=None)
 
 
 def _best_probe(rows: Sequence[Evidence]) -> Evidence | None:
@@ -30,13 +31,15 @@ def _best_probe(rows: Sequence[Evidence]) -> Evidence | None:
 
 def _clustering(subject: str, row: Evidence | None) -> str:
     if row is None:
-        return f"{subject} has no GDV in this design."
-    text = f"{subject} peaks at layer {row.layer}: GDV {row.gdv:z.3f}"
+        return f"{subject} has no GDV to report."
+    text = f"{subject} peaks at layer {row.layer}"
+    if row.gdv is not None:
+        text += f": GDV {row.gdv:z.3f}"
     if row.gdv_low is not None:
         text += f" (interval {row.gdv_low:z.3f} to {row.gdv_high:z.3f})"
     if row.p_adjusted is not None:
-        if f"{row.gdv_tested:z.3f}" != f"{row.gdv:z.3f}":
-            text += f". On the {row.texts_tested:,} texts tested it is {row.gdv_tested:z.3f}"
+        if row.gdv is None or f"{row.gdv_tested:z.3f}" != f"{row.gdv:z.3f}":
+            text += f". On the {row.texts_tested:,} texts tested the GDV is {row.gdv_tested:z.3f}"
         how = _SHUFFLED_IF_NESTED[row.factor] if row.nested else "shuffled"
         text += f", against {row.gdv_null:z.3f} when {how}, adjusted p = {row.p_adjusted:.2g}"
     return f"{text}."

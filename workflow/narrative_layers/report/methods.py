@@ -9,7 +9,7 @@ from narrative_layers.evidence.controls import GDV_TERMS, MIN_TEXTS_OF_A_TERM, S
 from narrative_layers.evidence.copies import NEAR_COPY_OVERLAP
 from narrative_layers.evidence.design import OTHER
 from narrative_layers.evidence.ridge import DENSE_PENALTY, SPARSE_PENALTY
-from narrative_layers.evidence.surface import KINDS
+from narrative_layers.evidence.surface import KINDS, TEXTS_FOR_A_FEATURE
 from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.origins import Provenance
 from narrative_layers.formats.results import Results
@@ -17,7 +17,7 @@ from narrative_layers.formats.tables import records
 
 _POOLINGS = {
     "cls": "the first token",
-    "mean": "the mean over tokens (without the first, in a left-to-right model)",
+    "mean": "the mean over tokens (for a causal model only, without the first)",
     "last": "the last token",
 }
 _REJECTED = (
@@ -80,14 +80,18 @@ def _embedding(results: Results, provenance: Provenance, config: Config) -> Iter
         yield "Clustering was measured by the Generalized Discrimination Value (GDV)."
 
 
-def _tests(row: Evidence, names: dict[str, str], texts: int, config: Config) -> Iterator[str]:
+def _tests(
+    row: Evidence, names: dict[str, str], texts: int, mixed: bool, config: Config
+) -> Iterator[str]:
     """What was done for one factor. That depends on the design alone, so any layer's row tells."""
     name, other = names[row.factor], names[OTHER[row.factor]]
     shuffled, held_out = f"whole cells within each {other}", f"whole {other}s"
     if row.nested and row.factor == "author":
         shuffled = f"whole works among {name}s"
     elif row.nested:
-        shuffled, held_out = f"passages within each {other}", f"passages, among its {other}'s works"
+        shuffled, held_out = f"passages within each {other}", "passages"
+    if row.factor == "author" and mixed:
+        shuffled = f"whole cells within each shared narrative, and of the other works among {name}s"
     if row.permutations is None:
         yield f"The design allowed no permutation test of the {name}."
     else:
@@ -103,9 +107,10 @@ def _tests(row: Evidence, names: dict[str, str], texts: int, config: Config) -> 
         level = f"{config.evidence.confidence * 100:g}%"
         yield f"The {level} interval of the {name}'s GDV is a jackknife over narratives."
     if row.probe_accuracy is not None:
+        among = f" among its {other}'s works" if held_out == "passages" else ""
         averaged = f", averaged over {row.probe_splits} splits" if row.probe_splits != 1 else ""
         yield (
-            f"A probe named the {name} in {row.probe_folds} stratified folds that held out "
+            f"A probe named the {name}{among} in {row.probe_folds} stratified folds that held out "
             f"{held_out}{averaged}."
         )
 
@@ -118,16 +123,18 @@ def _shared_by_tests(rows: list[Evidence], controls: list[Evidence]) -> Iterator
             f"The probe was a ridge classifier (penalty {DENSE_PENALTY:g} on standardised "
             f"features, {SPARSE_PENALTY:g} on TF-IDF) that weighted classes and their cells "
             "equally, with all scaling and vocabulary fitted inside the folds. Its balanced "
-            "accuracy was tested against chance, with Holm's adjustment across layers. "
-            f"Texts that share {NEAR_COPY_OVERLAP:.0%} of their four-word runs across narratives "
-            "counted once in the tests of style."
+            "accuracy was tested against chance by a jackknife t test, with Holm's adjustment "
+            "across layers. "
+            f"A text that shared {NEAR_COPY_OVERLAP:.0%} of its four-word runs with one under "
+            "another narrative counted once in the tests of style."
         )
     if any(row.probe_simplified for row in controls):
         yield "Where ridge was too slow for TF-IDF, the nearest class mean by cosine stood in."
     if any(row.gdv_beyond_surface is not None for row in rows):
         yield (
             "To separate style from surface, the log length (piecewise linear) and the rates of "
-            f"{len(KINDS)} kinds of punctuation and line break were regressed out of the vectors."
+            f"{len(KINDS)} kinds of punctuation and line break were regressed out of the vectors "
+            f"(at most one feature for every {TEXTS_FOR_A_FEATURE} texts)."
         )
 
 
@@ -145,10 +152,16 @@ def describe_methods(results: Results, provenance: Provenance) -> str:
     rows = records(results.evidence, Evidence)
     by_factor = {row.factor: row for row in rows}
     names, measured = results.names["factors"], set(results.controls["control"])
+    tellers = results.texts.groupby("narrative")["author"].nunique()
+    mixed = bool(tellers.min() == 1 < tellers.max())
     sentences = [
         *_corpus(results, provenance, config),
         *_embedding(results, provenance, config),
-        *(s for row in by_factor.values() for s in _tests(row, names, len(results.texts), config)),
+        *(
+            s
+            for row in by_factor.values()
+            for s in _tests(row, names, len(results.texts), mixed, config)
+        ),
         *_shared_by_tests(rows, records(results.controls, Evidence)),
         f"The controls were {_listed(c.method for c in CONTROLS if c.name in measured)}.",
         f"TF-IDF was sublinear, on terms found in at least {MIN_TEXTS_OF_A_TERM} texts (all terms, "

@@ -91,7 +91,9 @@ def render_page(
         finding = find(records(own.evidence, Evidence), rivals, style_name)
         if config["reference"]:
             finding.sentences.extend(resemblance.describe_resemblance(own))
-        elif provenance["rewriter"] and config["style_factor"] == "author":
+        elif (provenance["rewriter"] or texts["original"].any()) and config[
+            "style_factor"
+        ] == "author":
             finding.sentences.append(resemblance.UNCHECKED)
         sections.append({**key, "finding": finding, "figures": _figures(results, config, key)})
     classes = {factor: _classes(texts[factor].tolist(), names[factor]) for factor in FACTORS}

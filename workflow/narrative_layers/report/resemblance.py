@@ -5,29 +5,23 @@ import pandas as pd
 from narrative_layers.formats.results import Results
 
 ALPHA = 0.05
-# The share of the real works' accuracy above chance that imitations need to count as close.
-CLOSE = 0.75
 UNCHECKED = (
     "Whether the imitations resemble the real authors is unchecked: set `reference` to check."
 )
 
 RULES = (
     "Imitations resemble their authors if shuffling their labels gives an adjusted p below "
-    f"{ALPHA} at some layer. They do so “closely” if the whole interval at their best layer "
-    f"reaches {CLOSE:.0%} of the real works' accuracy above chance, and “in part” if none of "
-    "it does."
+    f"{ALPHA} at some layer, and “only in part” if at every layer their interval lies below the "
+    "best accuracy on real works. Centring favours the imitations, since it removes their story."
 )
 
 
 def _judgement(layers: pd.DataFrame) -> str:
     if not (layers["overall_p_adjusted"] < ALPHA).any():
         return "The imitations were not shown to resemble the real authors."
-    best = layers.nlargest(1, "accuracy").iloc[0]
-    bar = best["chance"] + CLOSE * (best["real_accuracy"] - best["chance"])
-    if best["overall_high"] < bar:
+    if layers["overall_high"].max() < layers["real_accuracy"].max():
         return "The imitations resemble the real authors only in part."
-    closely = " closely" if best["overall_low"] >= bar > best["chance"] else " more than by chance"
-    return f"The imitations resemble the real authors{closely}."
+    return "The imitations resemble the real authors more than by chance."
 
 
 def describe_resemblance(results: Results) -> list[str]:
@@ -38,7 +32,8 @@ def describe_resemblance(results: Results) -> list[str]:
     text = (
         f"{_judgement(layers)} A probe fitted on real works names the imitated author "
         f"{best['accuracy']:.0%} of the time at its best layer, {best['layer']:.0f} (chance "
-        f"{best['chance'] * 100:.3g}%, adjusted p = {best['overall_p_adjusted']:.2g})"
+        f"{best['chance'] * 100:.3g}%, adjusted p = {best['overall_p_adjusted']:.2g}; "
+        f"{best['accuracy_uncentred']:.0%} without centring each narrative)"
     )
     control = f"Character n-grams give {best['control_accuracy']:.0%}"
     if pd.notna(best["real_accuracy"]):

@@ -77,7 +77,8 @@ def verdict(content: Sequence[Evidence], style: Sequence[Evidence]) -> Verdict:
     if not decodable and not any(_significant(row.p_adjusted) for row in style):
         if smallest_p is None:
             return Verdict.UNTESTABLE
-        return Verdict.NOT_DETECTED if _significant(smallest_p) else Verdict.TOO_SMALL
+        constant = all(row.gdv_tested == 0 for row in style)
+        return Verdict.NOT_DETECTED if constant or _significant(smallest_p) else Verdict.TOO_SMALL
     if not any(_gdv_outlasts_surface(row) or _probe_outlasts_surface(row) for row in style):
         return Verdict.SURFACE
     clustered = [
@@ -86,9 +87,10 @@ def verdict(content: Sequence[Evidence], style: Sequence[Evidence]) -> Verdict:
         if _significant(row.p_adjusted)
         and _effect(row) <= min(CLUSTER_GDV, SHARE_OF_CONTENT * _effect(rival))
     ]
-    if clustered:
-        beyond = any(map(_gdv_outlasts_surface, clustered))
-        return Verdict.CLUSTERS if beyond else Verdict.CLUSTERS_BY_SURFACE
+    if any(map(_gdv_outlasts_surface, clustered)):
+        return Verdict.CLUSTERS
+    if clustered and all((row.surface_share or 0) > 0.5 for row in clustered):
+        return Verdict.CLUSTERS_BY_SURFACE
     if not decodable:
         return Verdict.FAINT
     if not _significant(smallest_p):
