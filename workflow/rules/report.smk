@@ -5,7 +5,7 @@ use rule local_job as provenance with:
         embedded=expand("<results>/embeddings/{model}/embedding.json", model=layout.encoders),
     output:
         provenance=report("<results>/provenance.json", "../report/provenance.rst", "Tables"),
-        copy=provenance_copy(cfg.study),
+        witness=provenance_copy(cfg.study),
     log:
         "<logs>/provenance.log",
     params:

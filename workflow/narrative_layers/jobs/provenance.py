@@ -27,7 +27,7 @@ def run(
     origins: Path,
     embedded: list[Path],
     provenance: Path,
-    copy: Path,
+    witness: Path,
     *,
     config: dict[str, Any],
     inputs: dict[str, str],
@@ -58,5 +58,5 @@ def run(
             **{package: _version(package) for package in _PACKAGES},
         },
     }
-    for path in (provenance, copy):  # engine/records.py explains the copy
+    for path in (provenance, witness):  # engine/records.py explains the second copy
         write_json(path, record, indent=1)
