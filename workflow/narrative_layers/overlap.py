@@ -1,20 +1,63 @@
-"""How much of one text's wording another repeats."""
+"""How long a text is, and how much of its wording another repeats, in any script."""
 
-import re
+from functools import lru_cache
+
+import regex
 
 RUN_LENGTH = 4
+FRAGMENT_LETTERS = 5
+_TEXTS_IN_MIND = 64  # each check of a reply reads it, and its excerpt, again
+
+# Scripts without spaces are cut into pieces that are about as long as a word. Each cut depends on
+# the letters beside it alone, so that the same phrase gives the same pieces wherever it stands.
+_THAI_AND_KIN = r"\p{Line_Break=Complex_Context}"
+_SYLLABLE_START = r"\p{Logical_Order_Exception}|\p{L}[\p{M}\u0e30\u0e32\u0e33\u0eb0\u0eb2]"
+_SPACED = rf"[\w--[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}{_THAI_AND_KIN}]]"
+_WORD = regex.compile(
+    rf"""
+      {_SPACED}+(?:'{_SPACED}+)*
+    | \p{{Han}}\p{{M}}*
+    | \p{{Hiragana}}[\p{{Hiragana}}\u30fc]{{0,3}}
+    | \p{{Katakana}}[\p{{Katakana}}\u30fc]*
+    | \p{{Logical_Order_Exception}}?{_THAI_AND_KIN}(?:(?!{_SYLLABLE_START}){_THAI_AND_KIN})*
+    """,
+    regex.VERBOSE | regex.VERSION1,
+)
+_SYLLABLE_SIGN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Ethiopic}]")
+
+
+@lru_cache(maxsize=_TEXTS_IN_MIND)
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(text.casefold().replace("\u2019", "'")))
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"\w+(?:'\w+)*", text.casefold().replace("\u2019", "'"))
+    """In lower case. A Chinese character counts as a word, and so does a Thai syllable."""
+    return list(_words(text))
+
+
+@lru_cache(maxsize=_TEXTS_IN_MIND)
+def spelt_out(text: str) -> str:
+    """The words at about as many characters as English takes: a syllable's sign is tripled."""
+    tripled: str = _SYLLABLE_SIGN.sub(r"\g<0>" * 3, " ".join(words(text)))
+    return tripled
+
+
+@lru_cache(maxsize=_TEXTS_IN_MIND)
+def fragments(text: str) -> frozenset[str]:
+    """Runs of five letters or spaces. Unlike words, they survive a change of tense or case."""
+    letters = spelt_out(text)
+    starts = range(max(1, len(letters) - FRAGMENT_LETTERS + 1))
+    return frozenset([letters[i : i + FRAGMENT_LETTERS] for i in starts])
+
+
+def word_runs(tokens: list[str], length: int = RUN_LENGTH) -> list[tuple[str, ...]]:
+    return list(zip(*(tokens[i:] for i in range(length)), strict=False))
 
 
 def copied_share(original: str, rewrite: str) -> float:
     """The share of the original's distinct four-word runs that the rewrite contains."""
     source = words(original)
     length = min(RUN_LENGTH, len(source))
-
-    def runs(tokens: list[str]) -> set[tuple[str, ...]]:
-        return {tuple(tokens[i : i + length]) for i in range(len(tokens) - length + 1)}
-
-    return len(runs(source) & runs(words(rewrite))) / len(runs(source))
+    runs = set(word_runs(source, length))
+    return len(runs.intersection(word_runs(words(rewrite), length))) / len(runs)
