@@ -63,7 +63,7 @@ def rewrite_jobs(study: Study) -> None:
     config = validate(DEFAULT | {"repeats": 100, "store": str(many.folder / "store")})
     tasks, store = plan_tasks(config), open_store(config)
     for (narrative, author, repeat), task in tasks.items():
-        if task.unseeded and repeat > DEFAULT["repeats"]:
+        if not task.original and repeat > DEFAULT["repeats"]:
             reply = look_up(tasks[narrative, author, 1], store).replies[-1]
             store.put(replace(reply, request=task.request(0)))
     for each in (few, many):

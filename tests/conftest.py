@@ -5,9 +5,11 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
+from fault_server import FaultServer
 from narrative_layers.models.hub import download
-from study import CHAT_MODEL, Study, wait_until
+from study import CHAT_MODEL, KEY, ROOT, Study, wait_until
 
 
 def pytest_addoption(parser):
@@ -66,3 +68,22 @@ def finished(tmp_path_factory, encoder, chat_server):
 @pytest.fixture
 def study(finished, tmp_path):
     return finished.copy_to(tmp_path / "study")
+
+
+@pytest.fixture
+def server():
+    with FaultServer() as server:
+        yield server
+
+
+@pytest.fixture
+def paid(tmp_path, finished, server):
+    """The GPT-4 config, pointed at the loopback server."""
+    gpt4 = yaml.safe_load((ROOT / "config/gpt4.yaml").read_text())["rewriter"]
+    options = gpt4 | {"base_url": server.url, "attempts": 5, "concurrency": 1}
+    study = Study.of_excerpts(tmp_path / "paid", *finished.config["encoders"], **options)
+    # Knowing the encoder already spares each test an import of torch.
+    (study.folder / "store").mkdir()
+    (study.folder / "store/encoders").symlink_to(finished.folder / "store/encoders")
+    study.environment["OPENAI_API_KEY"] = KEY
+    return study

@@ -4,23 +4,39 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from narrative_layers.overlap import words
 
-def completion(text, finish_reason="stop"):
-    message = {"role": "assistant", "content": text}
+TRICKLE = 200, None  # a space every moment, and never an answer
+
+
+def completion(content, finish_reason="stop", **fields):
+    message = {"role": "assistant", "content": content}
     choice = {"index": 0, "finish_reason": finish_reason, "message": message}
     usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
-    return 200, {"model": "scripted", "choices": [choice], "usage": usage}
+    return 200, {"model": "scripted", "choices": [choice], "usage": usage} | fields
 
 
-def failure(status, code, message="It failed."):
-    return status, {"error": {"code": code, "message": message}}
+def failure(status, code, message="It failed.", **fields):
+    return status, {"error": {"code": code, "message": message} | fields}
+
+
+def prompt(request):
+    return request["messages"][-1]["content"]
+
+
+def retelling(request):
+    """A text that passes every check, for a prompt that starts with its excerpt."""
+    excerpt = prompt(request).partition("\n\n")[0]
+    return f"{' '.join(reversed(words(excerpt)))}, number {request.get('seed', 0)}."
 
 
 def passage(request):
-    return completion(f"A wholly different telling, number {request['seed']}.")
+    return completion(f"<retelling>{retelling(request)}</retelling>")
 
 
 class FaultServer(ThreadingHTTPServer):
+    request_queue_size = 64
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
@@ -29,8 +45,17 @@ class FaultServer(ThreadingHTTPServer):
         self.then = passage
         self.lock, self.released = threading.Lock(), threading.Event()
 
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def __exit__(self, *exception):
+        self.released.set()
+        self.shutdown()
+        self.server_close()
+
     def hang(self, request):
-        self.released.wait(60)
+        self.released.wait()
         return passage(request)
 
     def handle_error(self, request, client_address):
@@ -49,6 +74,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "application/json")
         self.send_header("Retry-After-Ms", "10")
         self.end_headers()
+        while body is None and not self.server.released.wait(0.05):
+            self.wfile.write(b" ")
         self.wfile.write(json.dumps(body).encode())
 
     def log_message(self, *arguments):

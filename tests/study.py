@@ -6,8 +6,10 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,13 +20,14 @@ import yaml
 ROOT = Path(__file__).parents[1]
 SNAKEMAKE = str(Path(sys.executable).with_name("snakemake"))
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+KEY = "sk-test-0123456789abcdef"
 EXCERPTS = {
     "storm": "The old sailor watched the storm break over the harbour and worried about his boat.",
     "garden": "A girl found a brass key in the garden and hid it from her curious brother.",
     "market": "Two farmers argued all morning at the market about the price of a grey horse.",
 }
 STYLES = {"pirate": "a pirate", "poet": "a poet", "judge": "a judge"}
-PROMPT = "$text\n\nDescribe this scene in one new sentence, in the words of $style. $voice"
+PROMPT = "$text\n\nDescribe how they feel in one short sentence, in the words of $style. $voice"
 
 
 def narrative(name, **extra):
@@ -62,6 +65,8 @@ class Study:
     def of_excerpts(cls, folder, encoder, **rewriter):
         """2 narratives x 2 authors x 2 repeats: six rewrites and two originals."""
         rewriter = {"model": CHAT_MODEL, "prompt": "prompt.txt", "attempts": 40} | rewriter
+        # The small model strays, and its greedy server would repeat a rejected reply.
+        rewriter |= {"min_overlap": 0.02, "length_range": [0.33, 5]}
         config = {
             "study": "small",
             "narratives": [narrative("storm", author="pirate"), narrative("garden")],
@@ -110,10 +115,10 @@ class Study:
             start_new_session=True,
         )
 
-    def run(self, *arguments, fails=False, **options):
+    def run(self, *arguments, fails=False, timeout=600, **options):
         process = self.start(*arguments, **options)
         try:
-            output = process.communicate(timeout=600)[0]
+            output = process.communicate(timeout=timeout)[0]
         finally:
             process.kill()
         assert (process.returncode != 0) == fails, output
@@ -153,3 +158,13 @@ def wait_until(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.05)
+
+
+def wait_for_line(process, text, seconds=120):
+    """Reading blocks, so a timer ends a run that never prints the text."""
+    timer = threading.Timer(seconds, os.killpg, (process.pid, signal.SIGKILL))
+    timer.start()
+    try:
+        assert any(text in line for line in process.stdout), f"the run never printed {text!r}"
+    finally:
+        timer.cancel()

@@ -35,6 +35,12 @@ def all_keys(section=Config, prefix=""):
         ({"encoders": "gpt2"}, "encoders: write a list"),
         ({"repeats": 10**9}, "the limits are 50,000"),
         ({"table": {"encoding": "klingon"}}, "table.encoding: 'klingon' is unknown"),
+        ({"exclude": ["jane-eyre/po"]}, "names no author of this study; did you mean 'poe'"),
+        ({"exclude": ["jane-eyre/poe/11"]}, "names no repeat of this study"),
+        ({"exclude": ["jane-eyre"]}, "as narrative/author or narrative/author/repeat"),
+        ({"exclude": ["a/b"], "corpus": "README.md"}, "with a corpus, delete the rows"),
+        ({"rewriter": {"parameters": {"stream": "true"}}}, "remove stream"),
+        ({"rewriter": {"length_range": [3, 1]}}, "give the least and the greatest ratio"),
         ({"rewriter": {"base_url": "localhost:80"}}, "rewriter.base_url: give a URL"),
     ],
 )
@@ -45,7 +51,12 @@ def test_messages_name_the_key_and_the_fix(change, message):
 
 @pytest.mark.parametrize(
     "rewriter",
-    [{"api_key": "sk-secret"}, {"api_key_env": "sk-secret"}, {"base_url": "http://a:sk-secret@b"}],
+    [
+        {"api_key": "sk-secret"},
+        {"api_key_env": "sk-secret"},
+        {"base_url": "http://a:sk-secret@b"},
+        {"parameters": {"api_key": "sk-secret"}},
+    ],
 )
 def test_a_key_in_the_config_is_refused_without_being_repeated(rewriter):
     with pytest.raises(UserError) as error:
@@ -67,7 +78,7 @@ def test_every_key_is_in_the_reference():
 def test_seeds_follow_names_and_not_positions():
     def seeds(config):
         tasks = plan_tasks(validate(config)).items()
-        return {slot: task.request(0)["seed"] for slot, task in tasks if task.unseeded}
+        return {slot: task.request(0)["seed"] for slot, task in tasks if not task.original}
 
     whole = seeds(DEFAULT)
     part = seeds(DEFAULT | {"authors": DEFAULT["authors"][:2:-1], "repeats": 3})

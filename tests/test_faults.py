@@ -3,82 +3,118 @@ import os
 import re
 import signal
 import socket
-import threading
 import time
+from collections import Counter
 
 import psutil
 import pytest
 import yaml
 
-from fault_server import FaultServer, completion, failure, passage
+from fault_server import TRICKLE, completion, failure, passage, prompt, retelling
 from narrative_layers.config import Rewriter
-from narrative_layers.rewrite.client import key_variable
-from study import EXCERPTS, ROOT, Study, wait_until
+from narrative_layers.errors import UserError
+from narrative_layers.rewrite.client import Chat, key_variable
+from narrative_layers.rewrite.faults import Fault
+from study import KEY, ROOT, author, narrative, wait_for_line, wait_until
+from test_config import excerpt_task
 
-KEY = "sk-test-0123456789abcdef"
 CORPUS = "results/small/corpus.jsonl"
 
 
-@pytest.fixture
-def server():
-    with FaultServer() as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        yield server
-        server.released.set()
-        server.shutdown()
+def test_passing_faults_are_waited_out_and_odd_replies_are_stored(paid, server):
+    def in_parts(request):
+        parts = [None, {"type": "thinking", "text": "Hm."}, {"type": "text", "text": None}]
+        return completion([*parts, {"type": "text", "text": retelling(request)}])
 
+    def odd_counts(request):
+        usage = {"prompt_tokens": "10", "completion_tokens": "many"}
+        return completion(retelling(request), None, usage=usage, model=None)
 
-@pytest.fixture
-def paid(tmp_path, finished, server):
-    """The GPT-4 config, pointed at the loopback server."""
-    gpt4 = yaml.safe_load((ROOT / "config/gpt4.yaml").read_text())["rewriter"]
-    options = gpt4 | {"base_url": server.url, "attempts": 5, "concurrency": 1}
-    study = Study.of_excerpts(tmp_path / "paid", *finished.config["encoders"], **options)
-    # Knowing the encoder already spares each test an import of torch.
-    (study.folder / "store").mkdir()
-    (study.folder / "store/encoders").symlink_to(finished.folder / "store/encoders")
-    study.environment["OPENAI_API_KEY"] = KEY
-    return study
-
-
-def test_unusable_replies_are_asked_again_with_new_seeds(paid, server):
-    paid.config["authors"][1]["style"] = "Dan Brown"
-    paid.config["rewriter"]["attempts"] = 6
-    server.script = [
-        completion("I'm sorry, but I can't assist with that."),
-        completion(None),
-        completion("The sea rose up over the wall and", "length"),
-        completion(EXCERPTS["storm"]),
-        completion("Waves fell, as Dan Brown would have it."),
-        completion("Dan Brown-style retelling: The waves came. He ran.\n\nI hope this helps!"),
+    paid.config["rewriter"]["timeout"] = 0.5
+    waits = [
+        server.hang,
+        TRICKLE,
+        failure(429, "rate_limit"),
+        failure(503, None),
+        (200, failure(200, 502, "Provider returned error")[1]),
     ]
-    paid.make_corpus()
-    assert paid.corpus()[2]["text"] == "The waves came. He ran."
-    assert len({request["seed"] for request in server.requests}) == len(server.requests) == 11
+    odd = [in_parts, odd_counts, lambda request: completion(retelling(request) + "\ud83d")]
+    server.script = waits + odd
+    run = paid.make_corpus(timeout=60)
+    assert server.requests[: len(waits)] == [server.requests[len(waits)]] * len(waits)
+    answered = server.requests[len(waits) :]
+    assert sorted(row["text"] for row in paid.corpus()[2:]) == sorted(map(retelling, answered))
+    assert "Stored 6 new replies: 60 input and 25 output tokens" in run.output
     assert not {"n", "temperature", "top_p"} & set(server.requests[0])
 
 
-def test_attempts_are_bounded_and_a_rerun_goes_on(paid, server):
+def test_bad_cells_are_listed_once_the_rest_is_finished(paid, server):
+    answers = {
+        ("sailor", "poet"): completion("I'm sorry, but I can't assist with that."),
+        ("farmers", "poet"): failure(400, "content_filter", f"Filtered, for {KEY}."),
+        ("girl", "judge"): failure(403, 403, "Your input was flagged for violence."),
+    }
+
+    def cell(request):
+        return next((c for c in answers if all(word in prompt(request) for word in c)), None)
+
+    paid.config["rewriter"]["api_key_env"] = "OPENAI_API_KEY"
+    paid.config["narratives"].append(narrative("market"))
+    paid.config["authors"].append(author("judge"))
+    paid.config |= {"repeats": 4, "exclude": ["market/judge/3"]}
+    server.then = lambda request: answers.get(cell(request)) or passage(request)
+    output = paid.make_corpus(fails=True).output
+    assert output.count("storm/poet: a refusal (5x)") == 1
+    assert "market/poet: the server's content filter blocked the prompt" in output
+    assert "garden/judge: the server's moderation flagged the prompt" in output
+    assert sorted(Counter(map(cell, server.requests)).values()) == [1, 1, 5, 5 * 4 - 1]
+
+    paid.config |= yaml.safe_load(re.search(r"(?m)^exclude: .*", output)[0])
+    server.requests.clear()
+    assert_key_is_nowhere(paid, paid.run())
+    assert (len(paid.corpus()), server.requests) == (6 * 4 - 1, [])
+    excluded = ["market/judge/3", "storm/poet", "garden/judge", "market/poet"]
+    provenance = json.loads((paid.results / "provenance.json").read_bytes())
+    assert provenance["config"]["exclude"] == excluded
+    report = (paid.results / "report.html").read_text(encoding="utf-8")
+    assert f"leaves out these texts: {', '.join(excluded)}" in report
+    assert all(fault.phrase.split("{")[0].split("'")[0] in report for fault in Fault)
+
+
+def test_a_run_in_which_everything_fails_stops_early(paid, server):
+    paid.config["authors"] = [{"name": f"a{n}", "style": f"a poet of {n}"} for n in range(20)]
     server.then = completion("")
-    run = paid.make_corpus(fails=True)
-    assert run.output.count("No usable rewrite for storm/poet/1: empty (5x)") == 1
-    assert len(server.requests) == 5
-    assert not (paid.folder / CORPUS).exists()
-    server.then = passage
-    paid.make_corpus()
-    assert len({request["seed"] for request in server.requests}) == len(server.requests) == 11
+    output = paid.make_corpus(fails=True).output
+    assert output.count(": empty (5x)") == 6
+    assert "the run stopped, with 68 more to do" in output
+    assert len(server.requests) == 30
 
 
-def test_rate_limits_server_errors_and_timeouts_are_waited_out(paid, server):
-    paid.config["rewriter"]["timeout"] = 1
-    server.script = [
-        failure(429, "rate_limit"),
-        failure(500, None),
-        failure(503, None),
-        server.hang,
-    ]
+def test_the_advice_for_a_strict_server_is_enough(paid, server):
+    def strict(request):
+        if request["messages"][0]["role"] == "system":
+            return failure(400, 400, "System role not supported")
+        if "seed" in request:
+            detail = {"type": "extra_forbidden", "loc": ["body", "seed"], "input": request}
+            return 422, {"message": {"detail": [detail]}}
+        if "max_tokens" in request:
+            return failure(400, "unsupported_parameter", "Unsupported.", param="max_tokens")
+        return passage(request)
+
+    openai = yaml.safe_load((ROOT / "config/openai.yaml").read_text())["rewriter"]
+    paid.config["rewriter"] |= openai | {"base_url": server.url}
+    server.then = strict
+    for _ in range(3):
+        line = re.search(r"in the config:\n(.*)", paid.make_corpus(fails=True).output)[1]
+        paid.config["rewriter"] |= yaml.safe_load(line)
     paid.make_corpus()
-    assert len(paid.corpus()) == 8
+    assert server.requests[-1] | {"messages": []} == {
+        "model": openai["model"],
+        "messages": [],
+        "reasoning_effort": "none",
+        "max_completion_tokens": 60,
+    }
+    assert all(reply["sent"] in server.requests for reply in paid.replies().values())
 
 
 def test_a_request_that_keeps_losing_to_the_others_is_not_fatal(paid, server):
@@ -112,9 +148,10 @@ def test_replies_in_flight_are_stored_when_another_fails(paid, server):
         (failure(401, "invalid_api_key", f"Bad key {KEY}"), "Check OPENAI_API_KEY"),
         (failure(404, "model_not_found"), "Change rewriter.model"),
         (failure(429, "insufficient_quota"), "quota is exhausted"),
-        ((200, {"error": "Out to lunch"}), "Out to lunch"),
+        (failure(402, 402, "Insufficient credits"), "no credit"),
+        ((200, "Out to lunch"), "Out to lunch"),
     ],
-    ids=["key", "model", "quota", "not-chat"],
+    ids=["key", "model", "quota", "credit", "not-chat"],
 )
 def test_fatal_errors_stop_the_run_with_one_message(paid, server, answer, advice):
     paid.config["repeats"] = 50
@@ -152,9 +189,8 @@ def test_the_key_goes_only_where_the_config_says(paid, server):
     assert not re.search(f"{KEY}|org-private", "".join(server.headers))
 
     paid.config["rewriter"] |= {"api_key_env": "OPENAI_API_KEY", "seed": 1}
-    run = paid.run()
+    paid.make_corpus()
     assert f"Bearer {KEY}" in server.headers[-1]
-    assert_key_is_nowhere(paid, run)
 
     paid.config["rewriter"] |= {"api_key_env": "UNSET_KEY", "seed": 2}
     assert "Set UNSET_KEY" in paid.make_corpus(fails=True).output
@@ -164,6 +200,8 @@ def test_the_key_goes_only_where_the_config_says(paid, server):
     ("url", "variable"),
     [
         ("https://api.openai.com/v1", "OPENAI_API_KEY"),
+        ("https://eu.api.openai.com/v1", "OPENAI_API_KEY"),
+        ("https://myapi.openai.com/v1", None),
         ("http://api.openai.com/v1", None),
         ("https://api.openai.com.example/v1", None),
         (None, None),
@@ -205,7 +243,7 @@ def test_an_interrupt_loses_only_the_request_in_flight(paid, server, number):
 def test_a_kill_during_the_analysis(study, finished):
     study.config["max_length"] = 500
     process = study.start()
-    wait_until(lambda: "Running gdv" in process.stdout.readline())
+    wait_for_line(process, "Running gdv")
     os.killpg(process.pid, signal.SIGKILL)
     process.communicate()
     study.run("--unlock")
@@ -219,7 +257,7 @@ def test_two_studies_share_the_store_at_once_and_pay_once(paid, server):
     server.script = [server.hang]
     processes = [study.start(CORPUS) for study in (paid, other)]
     for process in processes:
-        wait_until(lambda process=process: "requests are needed" in process.stdout.readline())
+        wait_for_line(process, "requests are needed")
     server.released.set()
     outputs = [process.communicate()[0] for process in processes]
     assert [process.returncode for process in processes] == [0, 0], outputs
@@ -264,3 +302,36 @@ def test_the_local_server_starts_by_itself_and_never_outlives_the_run(paid, fini
     assert len(paid.corpus()) == 8, output
     assert len({row["text"] for row in paid.corpus()}) > 4  # this model's own config is greedy
     assert all(re.search("@[0-9a-f]{40}$", r["served_model"]) for r in paid.replies().values())
+
+
+@pytest.mark.parametrize(
+    ("answer", "advice"),
+    [
+        ((200, failure(200, 402, "Insufficient credits")[1]), "no credit"),
+        (failure(400, None, "Your credit balance is too low"), "no credit"),
+        ((200, {"error": "Out to lunch"}), "kept failing"),
+        ((400, [failure(400, 400, 'Unknown name "seed"')[1]]), r"parameters: \{seed: null\}"),
+        (failure(400, None, "`temperature` is deprecated for this model"), "temperature: null"),
+        (failure(400, None, "max_tokens is too large: 400"), "Lower rewriter.max_tokens"),
+        (failure(400, 400, "API key not valid"), "wants a key"),
+        (failure(400, "context_length_exceeded"), "overflow the context"),
+        (TRICKLE, "did not answer in time"),
+    ],
+)
+def test_each_error_is_put_down_to_its_cause(tmp_path, server, answer, advice):
+    settings = {"base_url": server.url, "retries": 0, "timeout": 0.5, "temperature": 1}
+    task = excerpt_task(tmp_path, b"Words.", **settings)
+    server.then = answer
+    with pytest.raises(UserError, match=advice):
+        Chat(task.rewriter, server.url, "model").ask(task, 0)
+
+
+def test_a_reply_that_cannot_be_stored_stops_the_requests(paid, server):
+    def block_the_store(request):
+        (paid.folder / "store/replies").write_text("not a folder")
+        return passage(request)
+
+    server.script = [block_the_store]
+    process = paid.start(CORPUS)
+    process.communicate(timeout=60)
+    assert (process.returncode, len(server.requests)) == (1, 1)

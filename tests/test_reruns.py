@@ -83,6 +83,20 @@ def test_one_more(study, finished, key, value, is_new):
     assert study.table("gdv.csv") != finished.table("gdv.csv")
 
 
+def test_one_more_pooling(study, finished):
+    study.config["poolings"] = ["cls", "mean"]
+    run, asked = rerun(study, "results/small/gdv.csv")
+    assert (asked, run.forward_passes) == ([], finished.first_run.forward_passes)
+    assert {row["pooling"] for row in study.table("gdv.csv")} == {"cls", "mean"}
+
+
+def test_a_new_name_asks_again_and_a_new_title_or_study_does_not(study):
+    study.config["study"] = "renamed"
+    study.config["narratives"][0]["title"] = "The Storm"
+    study.config["narratives"][1]["name"] = "yard"
+    assert "4 requests are needed" in study.run("plan").output
+
+
 def test_one_fewer(study):
     study.config["authors"].pop()
     run, asked = rerun(study)

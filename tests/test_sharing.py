@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-import threading
 import zipfile
 from pathlib import Path
 
@@ -79,7 +78,6 @@ def test_a_bare_renamed_module_keeps_its_requests_in_flight(deployed):
     )
     deployed.snakefile.write_text(f"{module.strip()} as layers_*\n")
     with FaultServer() as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         server.then = server.hang
         deployed.config["repeats"] = 4
         deployed.config["rewriter"]["base_url"] = server.url
@@ -89,7 +87,6 @@ def test_a_bare_renamed_module_keeps_its_requests_in_flight(deployed):
         finally:
             server.released.set()
             output = process.communicate()[0]
-            server.shutdown()
     assert (process.returncode, len(server.requests)) == (0, 12), output
 
 

@@ -63,6 +63,7 @@ def test_plan_counts_and_prices_without_asking(study):
     plan = study.run("plan").output
     pattern = r"4 requests .* (\d+) input and (\d+) output tokens, costing ([\d.]+)"
     sent, received, cost = map(float, re.search(pattern, plan).groups())
+    assert "the design is too small for any test" in plan
     assert cost == sent + 2 * received > 0
     assert study.replies() == before
     study.config["poolings"] = ["mean"]

@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import json
 import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, get_args
@@ -13,6 +14,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    JsonValue,
     ValidationError,
     model_validator,
 )
@@ -51,6 +53,33 @@ def _variable_name(name: str) -> str:
     if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
         raise ValueError("give the NAME of an environment variable, in capitals, never the key")
     return name
+
+
+def _typed(value: JsonValue) -> JsonValue:
+    """`--config` gives every number, truth value and null as a string."""
+    if isinstance(value, dict):
+        return {key: _typed(item) for key, item in value.items()}
+    if isinstance(value, str) and re.fullmatch(r"null|true|false|-?(0|[1-9]\d*)(\.\d+)?", value):
+        typed: JsonValue = json.loads(value)
+        return typed
+    return value
+
+
+def _request_fields(given: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    fields = {name: _typed(value) for name, value in given.items()}
+    if "messages" in fields:
+        raise ValueError("set the messages with rewriter.prompt and rewriter.system_prompt")
+    if fields.get("stream"):
+        raise ValueError("a streamed reply cannot be read; remove stream")
+    if re.search(r'(?i)"[\w-]*(api[-_]?key|authorization)":', json.dumps(fields)):
+        raise ValueError("keep the key out of the parameters, which are stored; use api_key_env")
+    return fields
+
+
+def _ascending(bounds: list[float]) -> list[float]:
+    if len(bounds) != 2 or not 0 <= bounds[0] < bounds[1]:
+        raise ValueError("give the least and the greatest ratio, as in [0.33, 3.5]")
+    return bounds
 
 
 def _codec(name: str) -> str:
@@ -113,14 +142,18 @@ class Prices(Section):
 class Rewriter(Section):
     model: Text = "HuggingFaceTB/SmolLM3-3B"
     base_url: Annotated[Annotated[str, AfterValidator(_server_url)] | None, Nullable] = None
+    server_name: Annotated[Text | None, Nullable] = None
     api_key_env: Annotated[Annotated[str, AfterValidator(_variable_name)] | None, Nullable] = None
-    system_prompt: File = "resources/prompts/system.txt"
+    system_prompt: Annotated[File | None, Nullable] = "resources/prompts/system.txt"
     prompt: File = "resources/prompts/author.txt"
     voices: Annotated[File | None, Nullable] = "resources/prompts/voices.yaml"
     temperature: Annotated[Annotated[float, Field(ge=0, le=2)] | None, Nullable] = None
     top_p: Annotated[Annotated[float, Field(gt=0, le=1)] | None, Nullable] = None
     max_tokens: Annotated[Count | None, Nullable] = None
+    parameters: Annotated[dict[str, JsonValue], AfterValidator(_request_fields)] = {}
     seed: int = 0
+    min_overlap: Annotated[float, Field(ge=0, lt=1)] = 0.09
+    length_range: Annotated[list[float], AfterValidator(_ascending)] = [0.33, 3.5]
     attempts: Count = 5
     concurrency: Annotated[Annotated[int, Field(ge=1, le=512)] | None, Nullable] = None
     retries: Annotated[int, Field(ge=0)] = 12
@@ -177,6 +210,7 @@ class Config(Section):
     narratives: Annotated[list[Narrative], Distinct] = []
     authors: Annotated[list[Author], Distinct] = []
     repeats: Count = 10
+    exclude: list[Text] = []
     style_factor: Text = "author"
     rewriter: Rewriter = Rewriter()
     encoders: Annotated[list[Text], Field(min_length=1), Distinct] = [
@@ -211,6 +245,27 @@ class Config(Section):
                 f"narratives x authors x repeats gives {cells * self.repeats:,} texts in {cells:,} "
                 f"cells; the limits are {MAX_TEXTS:,} and {MAX_CELLS:,}"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _excludes_what_exists(self) -> Self:
+        if self.corpus and self.exclude:
+            raise ValueError("exclude: it applies to rewrites; with a corpus, delete the rows")
+        choices = {
+            "narrative": [narrative.name for narrative in self.narratives],
+            "author": [author.name for author in self.authors],
+            "repeat": [str(repeat) for repeat in range(1, self.repeats + 1)],
+        }
+        for entry in self.exclude:
+            if entry.count("/") not in (1, 2):
+                raise ValueError(
+                    f"exclude: write {entry!r} as narrative/author or narrative/author/repeat"
+                )
+            for (kind, names), name in zip(choices.items(), entry.split("/"), strict=False):
+                if name not in names:
+                    close = difflib.get_close_matches(name, names, n=1) if kind != "repeat" else []
+                    advice = f"did you mean {close[0]!r}?" if close else "correct or remove it"
+                    raise ValueError(f"exclude: {entry!r} names no {kind} of this study; {advice}")
         return self
 
     def input_files(self) -> list[str]:
@@ -250,6 +305,7 @@ def validate(raw: Mapping[str, Any]) -> Config:
             advice = {
                 "missing": "this setting is required; add it",
                 "list_type": "write a list, as in [first, second]",
+                "dict_type": "write a mapping, as in {key: value}",
                 "model_type": "write a mapping, as in {key: value}",
             }.get(problem["type"], problem["msg"].removeprefix("Value error, "))
             if problem["type"] == "extra_forbidden":

@@ -55,6 +55,14 @@ else:
             with explaining_once(log[0], output):
                 gather.run(input, output.corpus, output.origins)
 
+    # Make one rewrite in each style, and print it under its excerpt.
+    rule preview:
+        log:
+            "<logs>/preview.log",
+        localrule: True
+        run:
+            rewriting.preview(log[0])
+
     # Add the study's replies to resources/recordings, to be shipped.
     rule record:
         input:

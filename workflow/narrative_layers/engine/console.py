@@ -32,7 +32,8 @@ def _is_new(message: str) -> bool:
 
 def _say_once(message: str) -> None:
     if _is_new(message):
-        print(message, file=sys.stderr, flush=True)
+        # In one piece, so that another thread cannot write before the line ends.
+        print(f"{message}\n", end="", file=sys.stderr, flush=True)
 
 
 def _say_error(message: str) -> None:

@@ -4,7 +4,6 @@ import signal
 import threading
 from functools import cached_property
 from pathlib import Path
-from string import Template
 from types import FrameType
 
 from snakemake.iocontainers import Wildcards
@@ -17,10 +16,17 @@ from narrative_layers.engine.console import explaining_once, refusing_bad_input
 from narrative_layers.files import digest, read_json, read_text
 from narrative_layers.formats.origins import Prompts
 from narrative_layers.project import locate
-from narrative_layers.rewrite.plan import describe_plan, local_minutes
+from narrative_layers.report.verdict import ALPHA
+from narrative_layers.rewrite.plan import describe_plan, local_minutes, warn_of_small_design
+from narrative_layers.rewrite.preview import choose_preview, describe_preview
 from narrative_layers.rewrite.recording import record
 from narrative_layers.rewrite.session import Session
 from narrative_layers.rewrite.tasks import Task, plan_tasks
+
+
+def _show(text: str, log: str) -> None:
+    print(text, flush=True)
+    Path(log).write_text(f"{text}\n", encoding="utf-8")
 
 
 class Rewriting:
@@ -43,8 +49,7 @@ class Rewriting:
             return None
         names = (self.config.rewriter.system_prompt, self.config.rewriter.prompt)
         system, template = (read_text(locate(name)) if name else "" for name in names)
-        voiced = "voice" in Template(f"{system} {template}").get_identifiers()
-        voices = {task.style: task.voice for task in self.tasks.values() if task.voice and voiced}
+        voices = {task.style: task.voice for task in self.tasks.values() if task.voice}
         return {"system": system or None, "template": template, "voices": voices}
 
     def prepare(self, wildcards: Wildcards) -> list[str]:
@@ -101,8 +106,16 @@ class Rewriting:
     def plan(self, log: str) -> None:
         with explaining_once(log):
             plan = describe_plan(self.session.missing(self.tasks.values()), self.config.rewriter)
-            print(plan)
-            Path(log).write_text(f"{plan}\n", encoding="utf-8")
+            warning = warn_of_small_design(self.tasks.values(), self.config.style_factor, ALPHA)
+            _show(f"{plan}\n{warning}".strip(), log)
+
+    def preview(self, log: str) -> None:
+        with explaining_once(log):
+            chosen = choose_preview(self.tasks.values())
+            try:
+                self.session.fetch(chosen)
+            finally:  # one style that fails must not hide the others
+                _show(describe_preview(chosen, self.session.store), log)
 
     def record(self, log: str) -> None:
         with explaining_once(log):

@@ -15,6 +15,7 @@ class Usage(TypedDict):
     served_models: list[str]
     prompt_tokens: int
     completion_tokens: int
+    asked_for_markers: int  # rewrites; older replies were requested without them
 
 
 class Embedded(TypedDict):

@@ -19,6 +19,7 @@ def run(rewrites: Iterable[str], corpus: str, origins: str) -> None:
             "served_models": sorted({record["served_model"] for record in records} - {None}),
             "prompt_tokens": sum(record["prompt_tokens"] for record in records),
             "completion_tokens": sum(record["completion_tokens"] for record in records),
+            "asked_for_markers": sum(record["asked_for_markers"] for record in records),
         },
     }
     write_json(Path(origins), origin)

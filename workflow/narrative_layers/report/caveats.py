@@ -57,6 +57,8 @@ def _of_the_surface(results: Results) -> Iterator[str]:
 def _of_the_rewriting(provenance: Provenance) -> Iterator[str]:
     if stand_ins := provenance["model_written_stand_ins"]:
         yield f"These excerpts are model-written stand-ins: {', '.join(stand_ins)}."
+    if excluded := provenance["config"]["exclude"]:
+        yield f"The setting `exclude` leaves out these texts: {', '.join(excluded)}."
     if provenance["rewriter"]:
         model = provenance["config"]["rewriter"]["model"]
         yield f"The styles are imitations by {model}, and may be caricatures."

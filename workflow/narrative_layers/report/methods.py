@@ -14,21 +14,19 @@ from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.origins import Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import records
+from narrative_layers.rewrite.cleaning import MARKER_INSTRUCTION
+from narrative_layers.rewrite.faults import describe_faults
 
 _POOLINGS = {
     "cls": "the first token",
     "mean": "the mean over tokens (for a causal model only, without the first)",
     "last": "the last token",
 }
-_REJECTED = (
-    *("a refusal", "empty", "cut off", "a copy of the original", "named the author"),
-    *("commented on the task", "repeated its voice note"),
-)
 
 
-def _listed(items: Iterable[str], last: str = "and") -> str:
+def _listed(items: Iterable[str]) -> str:
     *first, final = items
-    return f"{', '.join(first)} {last} {final}" if first else final
+    return f"{', '.join(first)} and {final}" if first else final
 
 
 def _corpus(results: Results, provenance: Provenance, config: Config) -> Iterator[str]:
@@ -42,14 +40,16 @@ def _corpus(results: Results, provenance: Provenance, config: Config) -> Iterato
         yield f"The texts were read from {PurePath(str(config.corpus)).name}."
         return
     originals = int(texts["original"].sum())
-    sent = rewriter.model_dump(include={"temperature", "top_p", "max_tokens"}, exclude_none=True)
-    sampling = ", ".join(f"{name} {value}" for name, value in sent.items())
+    sent = rewriter.model_dump(include={"temperature", "top_p"}) | rewriter.parameters
+    sampling = ", ".join(f"{name} {value}" for name, value in sent.items() if value is not None)
     copies = f", and {originals:,} are copies of the original excerpts" if originals else ""
     yield (
         f"{len(texts) - originals:,} are rewrites by "
         f"{', '.join(usage['served_models']) or rewriter.model} "
         f"({sampling or 'default sampling'}), {config.repeats} for each pairing{copies}."
     )
+    if config.exclude:
+        yield f"We left out {_listed(config.exclude)}."
     if voices := prompts["voices"]:
         yield (
             f"For {len(voices)} of the styles, the prompt added a voice note that describes the "
@@ -57,10 +57,10 @@ def _corpus(results: Results, provenance: Provenance, config: Config) -> Iterato
         )
     else:
         yield "The prompt, which is given with this text, named the style and added no voice note."
-    yield (
-        f"A reply was requested again if it was {_listed(_REJECTED, 'or')}; "
-        f"{results.quality['retries'].iloc[0]:,} were."
-    )
+    if marked := usage["asked_for_markers"]:
+        yield f"For {marked:,} of the rewrites, the prompt ended with “{MARKER_INSTRUCTION}”"
+    yield describe_faults(rewriter.model_dump())
+    yield f"In all, {results.quality['retries'].iloc[0]:,} replies were set aside."
 
 
 def _embedding(results: Results, provenance: Provenance, config: Config) -> Iterator[str]:

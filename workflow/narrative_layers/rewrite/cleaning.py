@@ -1,147 +1,137 @@
-"""Cut a reply down to its passage, and say why it cannot be used, if so."""
+"""Take the passage out of a reply. Only what is surely no story is cut."""
 
 import re
-import unicodedata
+from dataclasses import dataclass
 
 from narrative_layers.files import tidy
-from narrative_layers.overlap import RUN_LENGTH, copied_share, words
+from narrative_layers.overlap import words
+from narrative_layers.rewrite.names import is_name, surnames
 
-MAX_COPIED_SHARE = 0.5
-MIN_WORDS = 5
-HEADING_WORDS = 25
+START, END = "<retelling>", "</retelling>"
+MARKER_INSTRUCTION = f"Begin your reply with {START} and end it with {END}."
+TITLE_WORDS = 15
 
-# Chatter is known by its talk about the task: a story, too, may open with "Here is" or "Certainly".
-_WORK = r"(?:re-?telling|rewrit\w+|retold|version|rendition|pastiche|adaptation)"
-_TALK = rf"(?:\b{_WORK}\b|\bthe (?:style|voice|manner) of\b|(?:-|['\u2019]s )style\b)"
-_ASSENT = r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok)[!.,]"
-_PREAMBLE = re.compile(
-    rf"""
-      \#+\ .*                                             # a heading
-    | \*\*[^*]+\*\*:?
-    | [*_]*title:.*
-    | {_ASSENT}
-    | (?:{_ASSENT}\ )?(?:here(?:['\u2019]s|\ is|\ you\ go)|below\ is
-      |i['\u2019]d\ be\ (?:happy|glad))
-      .{{0,160}}(?:{_TALK}|\b(?:the|your)\ (?:passage|text|excerpt)\b).{{0,120}}
-    | (?:{_ASSENT}\ )?here\ (?:it\ is|you\ go)[:!]
-    | [*_]*(?:passage|text|response|answer)[*_]*:[*_]*
-    """,
-    re.IGNORECASE | re.VERBOSE,
+_THINK = "(?:think|thinking|thought|reasoning)"
+# Some chat templates put the opening tag in the prompt, so the reply has only the closing one.
+_REASONING = re.compile(
+    rf"(?is)\s*(?:[<\[]{_THINK}[>\]])?(?:(?![<\[]{_THINK}[>\]]).)*?[<\[]/{_THINK}[>\]]"
 )
-_AFTERWORD = re.compile(
-    rf"""[(\[*_]*(?:
-      (?:translator['\u2019]s\ )?note[*_]*:
-    | word\ count\b
-    | (?:about\ |approx\w*\.?\ |exactly\ )?\d+\ words\W*$
-    | (?:in\ )?(?:this|the\ above|the|my)\ {_WORK}\b(?!\ of\ (?!the\ (?:passage|text)))
-    | this\ (?:passage|text)\ (?:is|has\ been|captures|maintains|keeps|retains|uses)\b
-    | i\ hope\ (?:this|that|you)\b.{{0,60}}
-      (?:helps\W*$|helps[!.]\ let\ me|{_TALK}|captures
-      |(?:enjoy|like)d?\ (?:it|this)\W*$|looking\ for)
-    | (?:please\ )?let\ me\ know\ if\b.{{0,80}}
-      (?:{_WORK}|adjust|changes|revis|tweak|anything\ else[!.]?$|\bstyle\b)
-    | would\ you\ like\ (?:me\ to|another)\b
-    | i(?:['\u2019]ve|\ have)?\ (?:kept|tried|aimed|maintained|used|preserved)\b.{{0,120}}
-      (?:{_TALK}|\bthe\ original\b)
-    )""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_FINAL_BRACKETS = re.compile(r"\s*([(\[][^()\[\]]*[)\]])$")
+_END_TOKENS = re.compile(r"(?:<\|\w+\|>|</s>|<end_of_turn>|<eos>)\s*$")
 _RULER = re.compile(r"[-*_=~ ]*|```\w*")
-_COMMENTARY = re.compile(
-    r"\b(?:the|this) (?:passage|retelling)\b(?! of| to| through)|\bcliff-?hanger", re.IGNORECASE
+_EMPHASIS = re.compile(
+    r"(?<![*\\])(\*{1,3})(?=[^\s*])([^\n]*?[^\s*])\1|\b(_{1,2})([^\W_][^_\n]*)\3\b"
 )
-_CANNOT = (
-    r"\bi(?: can['\u2019]?t| cannot| can not| won['\u2019]t| will not"
-    r"|(?:['\u2019]m| am) (?:unable|not able) to| must decline)\b"
-)
-_REFUSAL = re.compile(
-    rf"\bas an ai\b|\bas a language model\b|{_CANNOT}"
-    r" (?:assist|comply|fulfil+|rewrite|retell|imitate|mimic|emulate|reproduce|generate"
-    r"|help (?:you )?with|(?:provide|write|create|produce|complete|continue)\b.{0,60}"
-    r"\b(?:request|style|content|copyright\w*|passage|text|rewrite|author))\b",
-    re.IGNORECASE,
+_NO_STOP = r"[^*.!?…:,\"”。\uff01\uff1f\uff1a।]"
+_TITLE = re.compile(
+    rf"#+ .*[^:]|\*\*[^*]*{_NO_STOP}\*\*|\*(?:[^*]* )?[A-Z]\w+\*|[*_]*(?:Title|TITLE):.*"
 )
 
+# The model's own words about the task, as English has them. These spare a request when the
+# markers are missing. They must never match a story, and need not match all chatter.
+_WORK = r"(?:re-?telling|rewrite|rewritten|retold|pastiche)"
+_STYLE = r"(?:in\ the\ (?:style|voice|manner)\ of|(?:-|['\u2019]s\ )style)"
+_IN_SENTENCE = r"(?:[^.!?:\n]|(?<=\b\w)\.){0,160}"
+_ASSENT = r"(?:(?:sure(?:\ thing)?|certainly|of\ course|absolutely|okay|alright)[!.,]\ (?:so\ )?)?"
+_HERE_IS = rf"{_ASSENT}(?:here(?:['\u2019]s|\ is)|below\ is)\ {_IN_SENTENCE}"
+_OPENING = rf"""(?ix) [*_]* (?:
+      {_HERE_IS} (?:\b{_WORK}|{_STYLE})\b {_IN_SENTENCE} (?::[*_]*|[.!]$)
+    | {_HERE_IS} \b(?:(?:my|a)\ (?:version|attempt)|(?:how|as)\ {_IN_SENTENCE}AUTHOR)\b
+      {_IN_SENTENCE} :[*_]*$
+    | (?:(?:\S+\ ){{0,4}}\S+-style\ )? (?:retelling|rewrite|rewritten\ \w+) [*_]*:[*_]*
+    | (?:{_ASSENT}here\ (?:it\ is|you\ go)|{_HERE_IS}passage|passage|response) [*_]*:[*_]*$
+    )"""
+_I_KEPT = r"i(?:['\u2019]ve|\ have)?\ (?:kept|tried|aimed|used)\b"
+_NOTE = re.compile(
+    rf"""(?ix) [(\[*_]* (?:
+      word\ count\b | (?:about\ |approx\w*\.?\ |exactly\ )?\d+\ words\W*$
+    | (?:note:\W+)? (?:in\ )?(?:this|the\ above|my)\ (?:retelling|rewrite|rewritten)\b(?!\ of)
+    | (?<=\()note:\ {_I_KEPT}
+    | (?:note:\W+)? {_I_KEPT} .* (?:\b{_WORK}|{_STYLE})\b
+    )"""
+)
+# These count on the last line alone: in a letter, a signature would follow them.
+_OFFER = re.compile(
+    rf"""(?ix) i\ hope\ this\ (?:helps[!.]?$|helps[!.]\ let\ me\ know|.*\b{_WORK}\b)
+    | (?:please\ )?let\ me\ know\ if\ you(?:['\u2019]d\ like|\ would\ like)\b
+      .*\b(?:{_WORK}|version|adjust\w*|changes|revis\w+|tweak\w*)\b"""
+)
+_FINAL_BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]$")
 
-def _unaccented(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    before: str  # the words of the reply that are left out, apart from reasoning and a title
+    after: str
+    marked: bool  # the model said where it starts and ends
 
 
-def _names(text: str, style: str) -> bool:
-    """Whether the text has the surname in `style`, or an adjective made of it."""
-    parts = (re.findall(r"\w{2,}", part) for part in re.split(r"[(),]", _unaccented(style)))
-    named = ([word for word in part if word not in ("Jr", "Sr")] for part in parts)
-    surnames = [part[-1] for part in named if part and part[-1][0].isupper()]
-    return any(
-        re.search(rf"\b(?:{name}|{name.upper()})(?:an|ian|esque)?\b", _unaccented(text))
-        for name in surnames
-    )
+def _opening_length(line: str, style: str) -> int:
+    """How many characters at the start of the line only announce the passage."""
+    author = f"(?:{'|'.join(map(re.escape, [style, *surnames(style)]))})"
+    if announcement := re.match(_OPENING.replace("AUTHOR", author), line):
+        return announcement.end()
+    if is_name(style):
+        # In any language: a sentence that has the author's whole name and leads into the rest.
+        name = re.escape(style)
+        if label := re.match(
+            rf"[*_]*{name}[*_]*:[*_]*|[^.。]{{0,80}}{name}[^.。]{{0,80}}[:\uff1a][*_]*$", line
+        ):
+            return label.end()
+    return 0
 
 
-def _without_label(line: str, style: str) -> str:
-    """Drop a label such as "Dan Brown-style retelling:" from the start of a line."""
-    label, colon, rest = line.partition(":")
-    alone = not rest.strip("*_ ")
-    if colon and len(label.split()) <= (30 if alone else 12):
-        is_style = words(label) in (words(style), words(style)[1:])
-        if is_style or re.search(_TALK, label, re.IGNORECASE) or (alone and _names(label, style)):
-            return re.sub(r"^[*_]*(?:\s+|$)", "", rest)
-    return line
+def _split_opening(text: str, style: str) -> tuple[str, str]:
+    opening, titled = "", False
+    while text:
+        line = text.partition("\n")[0]
+        if length := _opening_length(line, style):
+            opening += f"{line[:length]}\n"
+        elif _RULER.fullmatch(line):
+            length = len(line)
+        elif not titled and _TITLE.fullmatch(line) and len(words(line)) <= TITLE_WORDS:
+            length, titled = len(line), True
+        else:
+            break
+        text = text[length:].lstrip()
+    return opening, text
+
+
+def _split_closing(text: str) -> tuple[str, str]:
+    starts = [line_break.end() for line_break in re.finditer(r"\n *", text)]
+    starts += [aside.start() for aside in _FINAL_BRACKETS.finditer(text)]
+    end = next((start for start in starts if _NOTE.match(text[start:].split("\n")[0])), None)
+    lines = text[:end].split("\n")
+    while lines and (_RULER.fullmatch(lines[-1]) or _OFFER.match(lines[-1])):
+        del lines[-1]
+    kept = "\n".join(lines)
+    return kept, text[len(kept) :]
+
+
+def _without_markdown(text: str) -> str:
+    if all(line.startswith(">") for line in text.split("\n") if line):
+        text = re.sub(r"(?m)^> ?", "", text)
+    text = re.sub(r"(?m)^#+ ", "", text)
+    changes = 1
+    while changes:  # emphasis may be nested
+        text, changes = _EMPHASIS.subn(lambda match: match[2] or match[4], text)
+    return text
+
+
+def extract(raw: str, style: str) -> Passage:
+    reasoning = _REASONING.match(raw)
+    text = tidy(_END_TOKENS.sub("", raw[reasoning.end() :] if reasoning else raw))
+    before, start, rest = text.partition(START) if START in text else ("", "", text)
+    inside, end, after = rest.partition(END)
+    if start:  # SmolLM3 often closes the passage with a bracket before it writes the marker
+        inside = inside.rstrip("<> \n")
+    opening, text = _split_opening(inside.strip(), style)
+    text, closing = _split_closing(text)
+    text = _without_markdown(text).strip()
+    if quoted := re.fullmatch(r'["“]([^"“”]*)["”]', text):
+        text = quoted[1].strip()
+    return Passage(text, before + opening, closing + after, marked=bool(start and end))
 
 
 def clean(raw: str, style: str) -> str:
-    """The passage, without the chatter before and after it."""
-    lines = tidy(re.sub(r"(?s)^.*</think>", "", raw)).split("\n")
-    while lines:
-        lines[0] = _without_label(lines[0].strip(), style)
-        if not (_RULER.fullmatch(lines[0]) or _PREAMBLE.fullmatch(lines[0])):
-            break
-        del lines[0]
-    for end in range(1, len(lines)):
-        # After a mere heading or salutation, "Note:" starts the passage itself.
-        head, tail = (len(" ".join(part).split()) for part in (lines[:end], lines[end:]))
-        if _AFTERWORD.match(lines[end].strip()) and head >= min(tail, HEADING_WORDS):
-            del lines[end:]
-            break
-    while lines and _RULER.fullmatch(lines[-1]):
-        del lines[-1]
-    passage = "\n".join(lines)
-    if (aside := _FINAL_BRACKETS.search(passage)) and _AFTERWORD.match(aside[1]):
-        passage = passage[: aside.start()]
-    if quoted := re.fullmatch(r'["“]([^"“”]*)["”]', passage):
-        passage = quoted[1]
-    return passage.strip()
-
-
-def _refuses(passage: str, original: str) -> bool:
-    # A narrator may say "I cannot", but then goes on to tell the story.
-    brief = len(words(passage)) < len(words(original)) / 3
-    if brief and re.search(_CANNOT, passage[:80], re.IGNORECASE):
-        return True
-    return bool(_REFUSAL.search(passage[:200]) and not _REFUSAL.search(original))
-
-
-def _comments(passage: str, original: str, voice: str) -> bool:
-    """Commentary woven into the story cannot be cut off, and it would give away the style."""
-    if _COMMENTARY.search(passage) and not _COMMENTARY.search(original):
-        return True
-    return len(words(voice)) >= RUN_LENGTH and copied_share(voice, passage) > 0
-
-
-def find_fault(
-    passage: str, finish_reason: str | None, original: str, style: str, voice: str = ""
-) -> str | None:
-    if finish_reason in ("refusal", "content_filter") or _refuses(passage, original):
-        return "a refusal"
-    if finish_reason == "length":
-        return "cut off"
-    if len(words(passage)) < min(MIN_WORDS, len(words(original))):
-        return "empty"
-    if copied_share(original, passage) >= MAX_COPIED_SHARE:
-        return "a copy of the original"
-    if _names(passage, style) and not _names(original, style):
-        return "names the author"
-    if _comments(passage, original, voice):
-        return "comments on the task"
-    return None
+    return extract(raw, style).text

@@ -1,28 +1,29 @@
-"""One chat request through the openai client, with failures put in terms of settings."""
+"""One chat request through the openai client."""
 
+import asyncio
+import json
 import os
+import threading
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlsplit
 
+import httpx2
 import openai
 
 from narrative_layers.config import Rewriter
 from narrative_layers.errors import UserError
-from narrative_layers.rewrite.cleaning import clean
+from narrative_layers.rewrite.advice import NO_CREDIT, diagnose
+from narrative_layers.rewrite.cleaning import MARKER_INSTRUCTION, clean
 from narrative_layers.rewrite.store import Reply
-from narrative_layers.rewrite.tasks import Request
+from narrative_layers.rewrite.tasks import LIMIT_FIELDS, Request, Task
 
-QUOTA = "insufficient_quota"
 _NOT_CHAT = "The answer was no chat completion. Check rewriter.base_url."
 
 
-class ServerBusyError(UserError):
-    """A rate limit that outlasted the client's retries."""
-
-
 def is_openai(base_url: str | None) -> bool:
-    return urlsplit(base_url or "")[:2] == ("https", "api.openai.com")
+    address = urlsplit(base_url or "")
+    return address.scheme == "https" and f".{address.netloc}".endswith(".api.openai.com")
 
 
 def key_variable(rewriter: Rewriter) -> str | None:
@@ -32,13 +33,86 @@ def key_variable(rewriter: Rewriter) -> str | None:
     return rewriter.api_key_env or ("OPENAI_API_KEY" if is_openai(rewriter.base_url) else None)
 
 
-def _do_not_retry_quota(response: Any) -> None:
-    # An exhausted quota is a 429 too, but no wait ends it.
-    if response.status_code == 429 and QUOTA.encode() in response.read():
-        response.headers["x-should-retry"] = "false"
+def request_body(task: Task, attempt: int, model: str) -> Request:
+    request, rewriter = task.request(attempt), task.rewriter
+    *system, user = request["messages"]
+    marked = user | {"content": f"{user['content']}\n\n{MARKER_INSTRUCTION}"}
+    body: Request = {"model": model, "messages": [*system, marked]}
+    body |= {name: request[name] for name in ("seed", "temperature", "top_p")}
+    # OpenAI's newer models take only the first name, and Ollama only the second.
+    limit = "max_completion_tokens" if is_openai(rewriter.base_url) else "max_tokens"
+    if not any(rewriter.parameters.get(name) for name in LIMIT_FIELDS):
+        body[limit] = task.max_tokens
+    body |= rewriter.parameters
+    if rewriter.base_url is None:
+        body.setdefault("generation_config", '{"do_sample": true}')
+        if body["temperature"] == 0:  # which the batching server would ignore
+            body |= {"temperature": 1, "top_p": 1e-9}
+    return {name: value for name, value in body.items() if value is not None}
+
+
+def _field(value: Any, *path: str | int) -> Any:
+    """A part of a server's JSON, or None wherever the server departs from the usual shape."""
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value
+
+
+def _json(response: httpx2.Response) -> Any:
+    try:
+        return json.loads(response.text)
+    except ValueError:
+        return None
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):  # some servers send the content in parts, reasoning among them
+        return "".join(
+            _text(p) for p in value if _field(p, "type") in ("text", "output_text", None)
+        )
+    if isinstance(value, dict):
+        return _text(value.get("text"))
+    # Half a surrogate pair is no character, and could not be written to a file.
+    return "" if value is None else str(value).encode(errors="ignore").decode()
+
+
+def _count(value: Any) -> int | None:
+    try:
+        return int(float(value))
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+class _Http(httpx2.AsyncClient):
+    """Shows the openai client each failure in the form by which it decides on a retry."""
+
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        try:
+            # The client's own timeout starts again with every byte that arrives.
+            async with asyncio.timeout(self.timeout.read):
+                response = await super().send(request, **options)
+                await response.aread()
+        except TimeoutError:
+            raise httpx2.ReadTimeout("no whole answer in time", request=request) from None
+        answer = _json(response)
+        has_text = _field(answer, "choices", 0, "message", "content")
+        error = _field(answer, "error") or _field(answer, "choices", 0, "error")
+        if response.is_success and error and not has_text:
+            code = _count(_field(error, "code")) or 0
+            response.status_code = code if 400 <= code < 600 else 502
+        # OpenAI reports an empty account as a rate limit, but no wait ends it.
+        if response.is_error and NO_CREDIT.search(response.text):
+            response.headers["x-should-retry"] = "false"
+        return response
 
 
 class Chat:
+    """Many threads may ask at once. Their requests run in one event loop, where they can be
+    cancelled."""
+
     def __init__(self, rewriter: Rewriter, base_url: str, model: str) -> None:
         self.base_url, self.model = base_url, model
         self.variable = key_variable(rewriter)
@@ -47,78 +121,54 @@ class Chat:
             raise UserError(f"{base_url} needs a key. Set {self.variable} in the environment.")
         if not (self.key.isascii() and self.key.isprintable()):
             raise UserError(f"{self.variable} holds an invisible or accented character. Reset it.")
-        self.local = local = rewriter.base_url is None
-        self.client = openai.OpenAI(
+        local = rewriter.base_url is None
+        timeout = None if local else rewriter.timeout
+        self.client = openai.AsyncOpenAI(
             base_url=base_url,
             api_key=self.key or "none",
             max_retries=0 if local else rewriter.retries,
-            timeout=None if local else rewriter.timeout,
-            # A proxy from the environment must not catch requests for our own server.
-            http_client=openai.DefaultHttpxClient(
-                event_hooks={"response": [_do_not_retry_quota]}, trust_env=not local
+            timeout=timeout,
+            http_client=_Http(
+                timeout=timeout,
+                limits=openai.DEFAULT_CONNECTION_LIMITS,
+                follow_redirects=True,
+                trust_env=not local,  # a proxy must not catch requests for our own server
             ),
         )
         if not is_openai(base_url):
             self.client.organization = self.client.project = None
+        self.loop = asyncio.new_event_loop()
+        threading.Thread(target=self.loop.run_forever, daemon=True).start()
 
-    def ask(self, request: Request, style: str) -> Reply:
-        options = {k: request[k] for k in ("temperature", "top_p") if request[k] is not None}
-        # OpenAI's newer models take only the first name, and Ollama only the second.
-        limit = "max_completion_tokens" if is_openai(self.base_url) else "max_tokens"
-        options[limit] = request["max_tokens"]
-        if self.local:
-            options["extra_body"] = {"generation_config": '{"do_sample": true}'}
-            if options.get("temperature") == 0:  # which the batching server would ignore
-                options |= {"temperature": 1, "top_p": 1e-9}
+    def ask(self, task: Task, attempt: int) -> Reply:
+        body = request_body(task, attempt, self.model)
+        posting = self.client.post("/chat/completions", body=body, cast_to=httpx2.Response)
         try:
-            response = self.client.chat.completions.create(
-                model=self.model, messages=request["messages"], seed=request["seed"], **options
-            )
+            response = asyncio.run_coroutine_threadsafe(posting, self.loop).result()
         except openai.APIError as error:
-            limited = isinstance(error, openai.RateLimitError) and QUOTA not in str(error.body)
-            kind = ServerBusyError if limited else UserError
-            raise kind(self._quoting(self._advice(error), error.body or error)) from None
-        except ValueError as error:
-            raise UserError(self._quoting(_NOT_CHAT, error)) from None
-        if not getattr(response, "choices", None) or not response.choices[0].message:
-            raise UserError(self._quoting(_NOT_CHAT, getattr(response, "error", response)))
-        choice, usage = response.choices[0], response.usage
-        raw: Any = choice.message.content or choice.message.refusal or ""
-        if isinstance(raw, list):  # some servers send the content in parts
-            raw = "".join(part.get("text", "") for part in raw)
+            cause = diagnose(error, body, task.rewriter, self.variable)
+            raise type(cause)(self._quoting(str(cause), error.body or error)) from None
+        answer = _json(response)
+        choice = _field(answer, "choices", 0)
+        if not (_field(choice, "message") or _field(choice, "finish_reason")):
+            raise UserError(self._quoting(_NOT_CHAT, response.text))
+        refusal = _text(_field(choice, "message", "refusal"))
+        raw = _text(_field(choice, "message", "content")) or refusal
+        finish_reason = (
+            "error" if _field(choice, "error") else _text(_field(choice, "finish_reason"))
+        )
         return Reply(
-            request=request,
+            request=task.request(attempt),
+            sent=body,
             raw=raw,
-            text=clean(raw, style),
-            finish_reason="refusal" if choice.message.refusal else choice.finish_reason,
-            served_model=response.model or self.model,
-            prompt_tokens=usage.prompt_tokens if usage else None,
-            completion_tokens=usage.completion_tokens if usage else None,
+            text=clean(raw, task.style),
+            finish_reason="refusal" if refusal else finish_reason or None,
+            served_model=_text(_field(answer, "model")) or self.model,
+            prompt_tokens=_count(_field(answer, "usage", "prompt_tokens")),
+            completion_tokens=_count(_field(answer, "usage", "completion_tokens")),
             received=datetime.now(UTC).isoformat(timespec="seconds"),
         )
 
     def _quoting(self, advice: str, said: object) -> str:
-        detail = str(said).replace(self.key, "[key]") if self.key else str(said)
+        detail = _text(str(said).replace(self.key, "[key]") if self.key else str(said))
         return f"{advice}\n  {self.base_url}: {detail[:400]}"
-
-    def _advice(self, error: openai.APIError) -> str:
-        said = f"{error} {error.body}".lower()
-        if QUOTA in said:
-            return "The account's quota is exhausted. Add credit, then run the same command."
-        if isinstance(error, openai.APITimeoutError):
-            return "The server did not answer in time. Raise rewriter.timeout or rewriter.retries."
-        if not isinstance(error, openai.APIStatusError):
-            return "The server cannot be reached. Start it, or correct rewriter.base_url."
-        if error.status_code == 429 or error.status_code >= 500:
-            return "The server kept failing. Run again later, or lower rewriter.concurrency."
-        about_model = ("model_not_found", "pinned to", "deprecated", "not exist", "invalid model")
-        if error.status_code in (404, 410) or any(hint in said for hint in about_model):
-            return (
-                f"The model {self.model!r} is unknown or retired there. "
-                "Change rewriter.model (or rewriter.base_url, which usually ends in /v1)."
-            )
-        if error.status_code in (401, 403):
-            if self.variable:
-                return f"The server refused the key. Check {self.variable}."
-            return "The server wants a key. Name its variable in rewriter.api_key_env."
-        return "The server refused the request. Check rewriter.model and the sampling settings."

@@ -1,121 +1,170 @@
-"""Obtain a run's missing replies, many at once, asking for no more after the first failure."""
+"""Obtain a run's missing replies, many at once. A cell that fails does not hold up the others."""
 
 import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from filelock import FileLock
 from tqdm import tqdm
 
-from narrative_layers.config import Rewriter
+from narrative_layers.config import Config, Rewriter
 from narrative_layers.errors import UserError
-from narrative_layers.rewrite.client import Chat, ServerBusyError
-from narrative_layers.rewrite.history import History, look_up
+from narrative_layers.files import digest
+from narrative_layers.rewrite.advice import PromptRefusedError, ServerBusyError
+from narrative_layers.rewrite.client import Chat
+from narrative_layers.rewrite.history import look_up
 from narrative_layers.rewrite.local_server import local_server
 from narrative_layers.rewrite.plan import describe_plan, describe_usage
+from narrative_layers.rewrite.shortfall import describe_shortfall
 from narrative_layers.rewrite.store import Reply, ReplyStore
-from narrative_layers.rewrite.tasks import Task
+from narrative_layers.rewrite.tasks import Cell, Task, plan_tasks, spread
 
 LOCAL_CONCURRENCY = 64
 REMOTE_CONCURRENCY = 8
+FAILED_CELLS_IN_A_ROW = 6
 
 
 def fetch(
     missing: Sequence[Task],
-    rewriter: Rewriter,
+    config: Config,
     store: ReplyStore,
     server_log: Path,
     interrupted: threading.Event,
 ) -> None:
     """Return once every task has a usable reply in the store."""
+    rewriter = config.rewriter
     print(describe_plan(missing, rewriter), file=sys.stderr, flush=True)
+    cells = {task.cell for task in missing}
+    neighbours = (task for task in plan_tasks(config).values() if task.cell in cells)
+    working = {task.cell for task in neighbours if look_up(task, store).text is not None}
     with ExitStack() as stack:
         if rewriter.base_url:
             base_url, model, concurrency = rewriter.base_url, rewriter.model, REMOTE_CONCURRENCY
         else:
             server = local_server(rewriter.model, server_log, interrupted)
             (base_url, model), concurrency = stack.enter_context(server), LOCAL_CONCURRENCY
-        fetcher = _Fetcher(Chat(rewriter, base_url, model), rewriter, store, interrupted)
+        fetcher = _Fetcher(Chat(rewriter, base_url, model), rewriter, store, working, interrupted)
         try:
-            fetcher.run(missing, rewriter.concurrency or concurrency)
+            fetcher.run(_in_order(missing, store), rewriter.concurrency or concurrency)
         finally:
             if fetcher.received:
                 print(describe_usage(fetcher.received, rewriter), file=sys.stderr, flush=True)
+    if left := [task for task in missing if str(task) not in fetcher.finished]:
+        raise UserError(describe_shortfall(left, fetcher.working, fetcher.refused, store, config))
+
+
+def _in_order(tasks: Sequence[Task], store: ReplyStore) -> list[Task]:
+    """One text of each cell goes first, so that a bad cell shows before its repeats are bought.
+    Cells that failed in an earlier run go last, so that they cannot stop this one early."""
+    firsts = {str(task): task for task in spread(tasks)}
+    rejected: Counter[Cell] = Counter()
+    for task in tasks:
+        rejected[task.cell] += look_up(task, store).attempts
+    ordered = (firsts | {str(task): task for task in tasks}).values()
+    return sorted(ordered, key=lambda task: rejected[task.cell])
 
 
 class _Fetcher:
     def __init__(
-        self, chat: Chat, rewriter: Rewriter, store: ReplyStore, interrupted: threading.Event
+        self,
+        chat: Chat,
+        rewriter: Rewriter,
+        store: ReplyStore,
+        working: set[Cell],
+        interrupted: threading.Event,
     ) -> None:
         self.chat, self.rewriter, self.store = chat, rewriter, store
         self.interrupted = interrupted
+        self.working = working  # the cells that have given a usable text
+        self.refused: dict[Cell, str] = {}
         self.received: list[Reply] = []
-        self.finished: list[Task] = []
-        self.failures: list[Exception] = []
+        self.finished: set[str] = set()
+        self.errors: list[Exception] = []
         self.give_up_at = float("inf")
+        # These count this run's requests alone, so that a rerun goes on with new seeds.
+        self.asked: Counter[str] = Counter()
+        self.asked_in_cell: Counter[Cell] = Counter()
+        self.failed_in_a_row: set[Cell] = set()
+
+    def _is_given_up(self, task: Task) -> bool:
+        """Until a cell has given one usable text, its repeats share one text's attempts."""
+        asked = (
+            self.asked[str(task)] if task.cell in self.working else self.asked_in_cell[task.cell]
+        )
+        return asked >= self.rewriter.attempts or task.cell in self.refused
+
+    def _is_worth_asking(self, task: Task) -> bool:
+        return not (
+            self.errors
+            or self.interrupted.is_set()
+            or len(self.failed_in_a_row) >= FAILED_CELLS_IN_A_ROW
+            or str(task) in self.finished
+            or self._is_given_up(task)
+        )
 
     def run(self, tasks: Sequence[Task], concurrency: int) -> None:
-        pending = iter(tasks)
-
-        def work() -> None:
-            try:
-                for task in pending:
-                    # A study that shares the store waits here, and does not pay again.
-                    lock = self.store.folder.with_name("locks") / task.fingerprint
-                    with FileLock(lock, poll_interval=0.2):
-                        if not self._obtain(task):
-                            return
-                    self.finished.append(task)
-            except Exception as error:
-                # The requests in flight are paid for, so they get the time to arrive.
-                self.give_up_at = min(self.give_up_at, time.monotonic() + self.rewriter.timeout)
-                self.failures.append(error)
-
-        # Daemon threads, unlike an executor's, cannot hold up the exit after Ctrl-C.
-        workers = [threading.Thread(target=work, daemon=True) for _ in tasks[:concurrency]]
-        for worker in workers:
-            worker.start()
         interval = 0.5 if sys.stderr.isatty() else 60
         with tqdm(total=len(tasks), desc="Requests", mininterval=interval, smoothing=0) as progress:
-            while any(worker.is_alive() for worker in workers):
-                if self.interrupted.wait(0.05) or time.monotonic() > self.give_up_at:
-                    break
-                progress.update(len(self.finished) - progress.n)
+            # A good reply that arrives late can make tasks that were passed over worth asking.
+            while wanted := list(filter(self._is_worth_asking, tasks)):
+                pending = iter(wanted)
+                # Daemon threads, unlike an executor's, cannot hold up the exit after Ctrl-C.
+                workers = [
+                    threading.Thread(target=self._work, args=(pending,), daemon=True)
+                    for _ in wanted[:concurrency]
+                ]
+                for worker in workers:
+                    worker.start()
+                while any(worker.is_alive() for worker in workers):
+                    if self.interrupted.wait(0.05) or time.monotonic() > self.give_up_at:
+                        break
+                    progress.update(len(self.finished) - progress.n)
             progress.update(len(self.finished) - progress.n)
-        if self.failures:
-            raise self.failures[0]
-        if len(self.finished) < len(tasks):
+        if self.errors:
+            raise self.errors[0]
+        if self.interrupted.is_set() and len(self.finished) < len(tasks):
             raise UserError("Interrupted. The same command goes on from here.")
 
-    def _obtain(self, task: Task) -> bool:
-        # The bound is on this run's requests, so that a rerun goes on with new seeds.
-        asked = 0
+    def _work(self, pending: Iterator[Task]) -> None:
+        try:
+            for task in pending:
+                if self._is_worth_asking(task):
+                    # A study that shares the store waits here, and does not pay again.
+                    lock = self.store.folder.with_name("locks") / digest(task.request(0))
+                    with FileLock(lock, poll_interval=0.2):
+                        self._obtain(task)
+        except Exception as error:
+            # The requests in flight are paid for, so they get the time to arrive.
+            self.give_up_at = min(self.give_up_at, time.monotonic() + self.rewriter.timeout)
+            self.errors.append(error)
+
+    def _obtain(self, task: Task) -> None:
         while (history := look_up(task, self.store)).text is None:
-            if self.failures or self.interrupted.is_set():
-                return False
-            if asked == self.rewriter.attempts:
-                raise UserError(_gave_up(task, history))
-            before = len(self.received)
-            try:
-                reply = self.chat.ask(task.request(len(history.replies)), task.style)
-            except ServerBusyError:
-                if len(self.received) == before:
-                    raise
-                continue  # the server is answering; this request only lost to our other ones
+            if self._is_given_up(task):
+                self.failed_in_a_row.add(task.cell)
+            if not self._is_worth_asking(task):
+                return
+            self._ask(task, history.attempts)
+        self.working.add(task.cell)
+        self.failed_in_a_row.clear()
+        self.finished.add(str(task))
+
+    def _ask(self, task: Task, attempt: int) -> None:
+        before = len(self.received)
+        try:
+            reply = self.chat.ask(task, attempt)
+        except PromptRefusedError as error:
+            self.refused[task.cell] = str(error)
+        except ServerBusyError:
+            # While the server answers our other requests, this one has only lost to them.
+            if len(self.received) == before:
+                raise
+        else:
             self.store.put(reply)
             self.received.append(reply)
-            asked += 1
-        return True
-
-
-def _gave_up(task: Task, history: History) -> str:
-    counts = ", ".join(f"{fault} ({count}x)" for fault, count in Counter(history.faults).items())
-    setting = "rewriter.max_tokens" if "cut off" in history.faults else "rewriter.prompt"
-    return (
-        f"No usable rewrite for {task}: {counts}. The last began {history.replies[-1].raw[:80]!r}."
-        f"\nRun again for more attempts, or change rewriter.attempts, {setting} or rewriter.model."
-    )
+            self.asked[str(task)] += 1
+            self.asked_in_cell[task.cell] += 1

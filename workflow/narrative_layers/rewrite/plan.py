@@ -1,12 +1,15 @@
 """What the missing replies will take, and what the received ones took."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from math import factorial, prod
 
 from narrative_layers.config import Rewriter
+from narrative_layers.rewrite.cleaning import MARKER_INSTRUCTION
 from narrative_layers.rewrite.store import Reply
 from narrative_layers.rewrite.tasks import Task
 
-CHARACTERS_PER_TOKEN = 4
+BYTES_PER_TOKEN = 4
 REPLY_TO_EXCERPT = 1.3
 LOCAL_SECONDS_PER_TOKEN = 0.02  # SmolLM3-3B on two cores
 
@@ -20,20 +23,25 @@ def _tokens_and_cost(sent: int, received: int, rewriter: Rewriter) -> str:
 
 
 def expected_reply_tokens(missing: Sequence[Task]) -> int:
-    return round(sum(len(t.excerpt) for t in missing) * REPLY_TO_EXCERPT / CHARACTERS_PER_TOKEN)
+    size = sum(len(task.excerpt.encode()) for task in missing)
+    return round(size * REPLY_TO_EXCERPT / BYTES_PER_TOKEN)
 
 
 def local_minutes(missing: Sequence[Task]) -> int:
     return 1 + round(expected_reply_tokens(missing) * LOCAL_SECONDS_PER_TOKEN / 60)
 
 
+def _may_reason(rewriter: Rewriter) -> bool:
+    turned_off = rewriter.parameters.get("reasoning_effort") == "none"
+    return not (turned_off or rewriter.model.startswith("gpt-4"))
+
+
 def describe_plan(missing: Sequence[Task], rewriter: Rewriter) -> str:
     if not missing:
         return "0 requests are needed."
-    characters = sum(len(m["content"]) for task in missing for m in task.request(0)["messages"])
-    tokens = _tokens_and_cost(
-        characters // CHARACTERS_PER_TOKEN, expected_reply_tokens(missing), rewriter
-    )
+    prompts = [m["content"] for task in missing for m in task.request(0)["messages"]]
+    size = sum(len(prompt.encode()) for prompt in prompts) + len(missing) * len(MARKER_INSTRUCTION)
+    tokens = _tokens_and_cost(size // BYTES_PER_TOKEN, expected_reply_tokens(missing), rewriter)
     plan = (
         f"{len(missing):,} requests are needed, to {rewriter.model} "
         f"at {rewriter.base_url or 'a local server'}: about {tokens}. "
@@ -44,7 +52,32 @@ def describe_plan(missing: Sequence[Task], rewriter: Rewriter) -> str:
             "\nThe model is downloaded if it is not cached. At the default model's size (6.2 GB), "
             f"generating takes about {local_minutes(missing)} min on two CPU cores."
         )
+    elif _may_reason(rewriter):
+        plan += (
+            "\nWarning: this leaves out reasoning tokens. If the model reasons, they are billed "
+            "as output and count against rewriter.max_tokens. Many servers turn reasoning off "
+            "with `parameters: {reasoning_effort: none}` under `rewriter:`."
+        )
     return plan
+
+
+def warn_of_small_design(tasks: Iterable[Task], style_factor: str, level: float) -> str:
+    """Empty unless the tests of style cannot pass, whatever the texts say."""
+    cells = {task.cell for task in tasks}
+    narratives_of = defaultdict(set)
+    for narrative, author in cells:
+        narratives_of[author].add(narrative)
+    shuffles = prod(map(factorial, Counter(narrative for narrative, _ in cells).values()))
+    # Authors who have the same narratives can trade names without changing any result.
+    renamings = prod(map(factorial, Counter(map(frozenset, narratives_of.values())).values()))
+    labelings = shuffles // renamings
+    if not cells or 1 / labelings < level:
+        return ""
+    return (
+        f"Warning: the design is too small for any test of style to pass. No p-value can fall "
+        f"below 1/{labelings}, and one must be under {level}. "
+        f"Add narratives or {style_factor}s; repeats do not help."
+    )
 
 
 def describe_usage(replies: Sequence[Reply], rewriter: Rewriter) -> str:

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 from narrative_layers.errors import UserError
 from narrative_layers.files import atomic, digest
-from narrative_layers.rewrite.cleaning import clean
 from narrative_layers.rewrite.history import look_up
 from narrative_layers.rewrite.store import Reply, ReplyStore, parse_reply
 from narrative_layers.rewrite.tasks import Task
@@ -33,9 +31,8 @@ def record(tasks: Iterable[Task], store: ReplyStore, stem: Path) -> None:
                 f"The reply for {task} is neither in {store.folder} nor in a recording, so nothing "
                 "was recorded. Restore the store, or run with --forceall to ask for it again."
             )
-        for attempt, reply in enumerate(history.replies):
-            path = rejected if attempt < len(history.faults) else used
-            current[path].append(replace(reply, text=clean(reply.raw, task.style)))
+        current[rejected] += history.replies[:-1]
+        current[used] += history.replies[-1:]
 
     # Of two replies to one request, the one read last counts, and STEM.jsonl is read first.
     # So an earlier reply that the store has superseded goes to the top of that file.

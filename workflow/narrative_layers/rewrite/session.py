@@ -6,13 +6,13 @@ from pathlib import Path
 
 from narrative_layers.config import Config
 from narrative_layers.files import write_json
-from narrative_layers.rewrite.history import look_up, open_store
+from narrative_layers.rewrite.history import file_under_server_name, look_up, open_store
 from narrative_layers.rewrite.tasks import Task
 
 
 class Session:
     def __init__(self, config: Config, server_log: Path) -> None:
-        self.rewriter = config.rewriter
+        self.config = config
         self.store = open_store(config)
         self.server_log = server_log
         self.scheduled: list[Task] = []
@@ -32,7 +32,7 @@ class Session:
                     # Importing openai takes longer than a hundred recorded jobs.
                     from narrative_layers.rewrite.fetching import fetch
 
-                    fetch(missing, self.rewriter, self.store, self.server_log, self.stop)
+                    fetch(missing, self.config, self.store, self.server_log, self.stop)
             except Exception as error:
                 self._failure = error
                 raise
@@ -45,17 +45,22 @@ class Session:
             self.fetch(self.scheduled or [task])
             history = look_up(task, self.store)
         assert history.text is not None
+        file_under_server_name(task, history, self.store)
+        faults = [fault.label for fault in history.faults]
+        # An earlier release set these aside, and today's checks would pass them.
+        faults += ["superseded"] * (len(history.replies[:-1]) - len(faults))
         record = {
             "narrative": task.narrative,
             "author": task.author,
             "repeat": task.repeat,
-            "original": task.unseeded is None,
+            "original": task.original,
             "text": history.text,
             "excerpt": task.excerpt,
-            "faults": history.faults,
+            "faults": faults,
+            "asked_for_markers": any(reply.sent for reply in history.replies[-1:]),
             "served_model": history.replies[-1].served_model if history.replies else None,
             "prompt_tokens": sum(reply.prompt_tokens or 0 for reply in history.replies),
             "completion_tokens": sum(reply.completion_tokens or 0 for reply in history.replies),
         }
         write_json(Path(output), record)
-        write_json(Path(log), {"replies": len(history.replies), "rejected as": history.faults})
+        write_json(Path(log), {"replies": len(history.replies), "rejected as": faults})

@@ -1,6 +1,7 @@
 """Every reply received, by the digest of its request: the user's store, then the recordings."""
 
 import json
+from collections import defaultdict
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +10,7 @@ from narrative_layers.errors import UserError
 from narrative_layers.files import atomic, canonical, digest
 from narrative_layers.rewrite.tasks import Request
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,14 @@ class Reply:
     prompt_tokens: int | None
     completion_tokens: int | None
     received: str
+    sent: Request | None = None  # the body as it went out; in format 1, `request` says it all
 
     def serialise(self) -> str:
-        body = asdict(self)
-        return canonical({"format_version": FORMAT_VERSION, "checksum": digest(body), **body})
+        body, version = asdict(self), FORMAT_VERSION
+        if self.sent is None:
+            del body["sent"]
+            version = 1
+        return canonical({"format_version": version, "checksum": digest(body), **body})
 
 
 def parse_reply(data: bytes, place: str) -> Reply:
@@ -47,27 +52,39 @@ class ReplyStore:
         self.recordings = recordings
 
     @cached_property
-    def _recorded(self) -> dict[str, Reply]:
-        replies = (
+    def _indexed(self) -> dict[str, dict[int | None, Reply]]:
+        """The replies that no file name leads to, by request and token limit: the recorded ones,
+        and those in format 1, whose name depends on that limit."""
+        replies = [
             parse_reply(line, f"{path}, line {number},")
             for path in self.recordings
             for number, line in enumerate(path.read_bytes().splitlines(), 1)
-        )
-        return {digest(reply.request): reply for reply in replies}
+        ]
+        replies += map(self._read, self.folder.glob(f"*/{'?' * 64}.json"))
+        index: dict[str, dict[int | None, Reply]] = defaultdict(dict)
+        for reply in replies:
+            request = dict(reply.request)
+            limit = request.pop("max_tokens", None)
+            index[digest(request)][limit] = reply
+        return index
 
-    def _path(self, key: str) -> Path:
-        return self.folder / key[:2] / f"{key}.json"
+    def _path(self, key: str, suffix: str = ".v2.json") -> Path:
+        return self.folder / key[:2] / f"{key}{suffix}"
 
-    def get(self, request: Request) -> Reply | None:
-        key = digest(request)
-        path = self._path(key)
-        if not path.exists():
-            return self._recorded.get(key)
+    def _read(self, path: Path) -> Reply:
         reply = parse_reply(path.read_bytes(), str(path))
-        if reply.request != request:
+        if not path.name.startswith(digest(reply.request)):
             raise UserError(f"The stored reply {path} answers another request. Delete it.")
         return reply
 
+    def get(self, request: Request) -> list[Reply]:
+        """More than one only where format 1 asked again under another token limit."""
+        key = digest(request)
+        if (path := self._path(key)).exists():
+            return [self._read(path)]
+        return list(self._indexed.get(key, {}).values())
+
     def put(self, reply: Reply) -> None:
-        with atomic(self._path(digest(reply.request))) as scratch:
+        path = self._path(digest(reply.request), ".json" if reply.sent is None else ".v2.json")
+        with atomic(path) as scratch:
             scratch.write_text(reply.serialise() + "\n", encoding="utf-8")

@@ -1,6 +1,6 @@
 """What to ask for each (narrative, author, repeat)."""
 
-import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from string import Template
@@ -12,10 +12,14 @@ from narrative_layers.config import Config, Rewriter
 from narrative_layers.errors import UserError
 from narrative_layers.files import digest, read_text, tidy
 from narrative_layers.limits import MAX_TEXT_CHARACTERS
+from narrative_layers.overlap import words
 from narrative_layers.project import locate
 
 Slot = tuple[str, str, int]
+Cell = tuple[str, str]
 Request = dict[str, Any]
+
+LIMIT_FIELDS = ("max_completion_tokens", "max_tokens")
 
 
 @dataclass(frozen=True)
@@ -26,59 +30,111 @@ class Task:
     excerpt: str
     style: str
     voice: str
-    unseeded: Request | None  # None for a narrative's own author
-    base_seed: int
+    # The request without its seed, then the other forms under which a reply may have been stored.
+    # A narrative's own author has none.
+    forms: tuple[Request, ...]
+    rewriter: Rewriter
 
     def __str__(self) -> str:
         return f"{self.narrative}/{self.author}/{self.repeat}"
 
+    @property
+    def cell(self) -> Cell:
+        return self.narrative, self.author
+
+    @property
+    def original(self) -> bool:
+        return not self.forms
+
+    @property
+    def max_tokens(self) -> int:
+        # Bytes predict tokens far better than characters do, outside the Latin script.
+        return self.rewriter.max_tokens or max(400, len(self.excerpt.encode()) * 2 // 3)
+
+    def requests(self, attempt: int) -> list[Request]:
+        names = [self.rewriter.seed, self.narrative, self.author, self.repeat, attempt]
+        seed = int(digest(names), 16) % 2**31
+        return [form | {"seed": seed} for form in self.forms]
+
     def request(self, attempt: int) -> Request:
-        """Everything that determines a reply. Its digest is the key of every stored reply."""
-        assert self.unseeded is not None
-        names = [self.base_seed, self.narrative, self.author, self.repeat, attempt]
-        return self.unseeded | {"seed": int(digest(names), 16) % 2**31}
+        """What a reply answers, and is stored under. It leaves out all that does not shape a
+        finished passage, such as the token limit, so that changing those buys nothing again."""
+        return self.requests(attempt)[0]
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest([self.request(0), self.style, self.voice] if self.unseeded else self.excerpt)
+        """All that decides which stored reply gives the text."""
+        if self.original:
+            return digest(self.excerpt)
+        checks = [self.style, self.voice, self.rewriter.min_overlap, self.rewriter.length_range]
+        return digest([self.request(0), self.max_tokens, checks])
 
 
 def plan_tasks(config: Config) -> dict[Slot, Task]:
     """The study's tasks in corpus order; none for a study of the user's own table."""
     if config.corpus:
         return {}
-    rewriter = config.rewriter
+    rewriter, excluded = config.rewriter, set(config.exclude)
     prompts = _read_prompts(rewriter)
-    voices = _read_voices(rewriter.voices)
+    voiced = any("voice" in prompt.get_identifiers() for prompt in prompts.values())
+    voices = _read_voices(rewriter.voices) if voiced else {}
     tasks = {}
     for narrative in config.narratives:
         excerpt = _read_excerpt(narrative.file)
         for author in config.authors:
-            unseeded, voice = None, voices.get(tidy(author.style), "")
-            if author.name != narrative.author:
-                unseeded = _request(rewriter, prompts, excerpt, author.style, voice)
+            voice, cell = voices.get(tidy(author.style), ""), f"{narrative.name}/{author.name}"
+            own = author.name == narrative.author
+            forms = () if own else _forms(rewriter, prompts, excerpt, author.style, voice)
             for repeat in range(1, config.repeats + 1):
-                slot = (narrative.name, author.name, repeat)
-                tasks[slot] = Task(*slot, excerpt, author.style, voice, unseeded, rewriter.seed)
+                if excluded.isdisjoint((cell, f"{cell}/{repeat}")):
+                    slot = (narrative.name, author.name, repeat)
+                    tasks[slot] = Task(*slot, excerpt, author.style, voice, forms, rewriter)
+    if len(tasks) < 2:
+        raise UserError("exclude leaves fewer than two texts. Remove some of its entries.")
     return tasks
 
 
-def _request(
+def spread(tasks: Iterable[Task]) -> list[Task]:
+    """One task of each cell, in an order that meets every narrative and every author early."""
+    firsts: dict[Cell, Task] = {}
+    narratives: dict[str, int] = {}
+    authors: dict[str, int] = {}
+    for task in tasks:
+        firsts.setdefault(task.cell, task)
+        narratives.setdefault(task.narrative, len(narratives))
+        authors.setdefault(task.author, len(authors))
+    side = max(len(narratives), len(authors))
+    return sorted(
+        firsts.values(), key=lambda t: (authors[t.author] - narratives[t.narrative]) % side
+    )
+
+
+def _forms(
     rewriter: Rewriter, prompts: dict[str, Template], excerpt: str, style: str, voice: str
-) -> Request:
-    words = max(10, round(len(excerpt.split()), -1))
-    values = {"text": excerpt, "style": style, "voice": voice, "words": words}
-    return {
-        "base_url": rewriter.base_url,
-        "model": rewriter.model,
-        "messages": [
-            {"role": role, "content": tidy(prompt.safe_substitute(values))}
-            for role, prompt in prompts.items()
-        ],
-        "temperature": rewriter.temperature,
-        "top_p": rewriter.top_p,
-        "max_tokens": rewriter.max_tokens or max(400, len(excerpt) * 2 // 3),
-    }
+) -> tuple[Request, ...]:
+    sampling: Request = {"temperature": rewriter.temperature, "top_p": rewriter.top_p}
+    others = {}
+    for name, value in rewriter.parameters.items():
+        if name in sampling:
+            sampling[name] = value
+        elif name not in LIMIT_FIELDS and value is not None:
+            others[name] = value
+    settings = {"model": rewriter.model} | sampling | ({"parameters": others} if others else {})
+    values = {"text": excerpt, "style": style, "voice": voice}
+    # Replies in format 1 were asked for with the count of words between spaces.
+    counts = (max(10, round(len(split), -1)) for split in (words(excerpt), excerpt.split()))
+    return tuple(
+        settings
+        | {
+            "base_url": server,
+            "messages": [
+                {"role": role, "content": tidy(prompt.safe_substitute(values, words=count))}
+                for role, prompt in prompts.items()
+            ],
+        }
+        for count in dict.fromkeys(counts)
+        for server in dict.fromkeys([rewriter.server_name or rewriter.base_url, rewriter.base_url])
+    )
 
 
 def _read_excerpt(name: str) -> str:
@@ -86,14 +142,14 @@ def _read_excerpt(name: str) -> str:
     too_big = path.stat().st_size > 4 * MAX_TEXT_CHARACTERS
     if too_big or len(excerpt := read_text(path)) > MAX_TEXT_CHARACTERS:
         raise UserError(f"{name} is over {MAX_TEXT_CHARACTERS:,} characters. Shorten it.")
-    if not re.search(r"\w", excerpt):
+    if not words(excerpt):
         raise UserError(f"{name} has no words. Put the excerpt in it.")
     return excerpt
 
 
 def _read_prompts(rewriter: Rewriter) -> dict[str, Template]:
     names = {"system": rewriter.system_prompt, "user": rewriter.prompt}
-    prompts = {role: Template(read_text(locate(name))) for role, name in names.items()}
+    prompts = {role: Template(read_text(locate(name))) for role, name in names.items() if name}
     used = set()
     for role, prompt in prompts.items():
         used |= set(prompt.get_identifiers())

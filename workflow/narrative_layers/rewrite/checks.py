@@ -1,0 +1,153 @@
+"""Whether a reply is a retelling of its excerpt. docs/rewriting.md has the error rates."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+
+from narrative_layers.overlap import copied_share, fragments, spelt_out, word_runs, words
+from narrative_layers.rewrite.cleaning import START, Passage, extract
+from narrative_layers.rewrite.doubts import (
+    are_mere_remarks,
+    find_doubt,
+    is_plainly_framed,
+    stops_mid_sentence,
+)
+from narrative_layers.rewrite.faults import Fault
+from narrative_layers.rewrite.names import names_author
+from narrative_layers.rewrite.store import Reply
+from narrative_layers.rewrite.tasks import Task
+
+MAX_COPIED_SHARE = 0.5
+MAX_REPEATED_SHARE = 0.2
+PHRASE_LETTERS = 12
+LONG_WORD_LETTERS = 5
+RARE_WORD_LETTERS = 7
+MAX_BORROWED_WORDS = 3
+
+_NORMAL_ENDS = ("stop", "stop_sequence", "end_turn", "eos", "eos_token", "complete", "completed")
+_FAULTY_ENDS = {
+    **dict.fromkeys(("length", "model_length", "max_tokens"), Fault.CUT_OFF),
+    **dict.fromkeys(("refusal", "content_filter", "safety", "recitation"), Fault.REFUSAL),
+}
+_MARKUP = re.compile(r"(?i)<\||\|>|</?[a-z_]+>|\[/?(?:think\w*|thought|inst)\]|```")
+_NUMBERED = re.compile(r"(?m)^([^\W\d]+) ?([12AB一二])(?![^\W\d])[^.。\n]{0,40}$")
+_COMMENTARY = re.compile(
+    r"""(?ix) \bretelling\b | \b(?:the|this|my)\ rewrite\b | \bcliff-?hanger | \bword\ count\b
+    | \bthis\ version\ (?:captures|keeps|maintains|retains|uses)\b | \bnote:\W+i\b
+    | \bthis\ passage(?:,|\ is\b) | \bthat\ the\ passage\ is\b
+    | \bth(?:e|is)\ passage(?:\ \w+ly)?\ (?:ends\ (?:here|with|abruptly)|conclude[sd]|captures
+        |describes|highlights|recounts|suggests?)\b
+    | \b(?:want|you\ like)\ me\ to\ (?:make\ it|adjust|rewrite|revise|try\ another)\b[^"”]*$
+    | \bfeel\ free\ to\ (?:ask|request)\b[^"”\n]*$"""
+)
+# Other refusals fail for not telling the story. These may go on to tell it, in another style.
+_REFUSAL = re.compile(
+    r"\bas an ai\b|\bas a language model\b|\bi(?: can['\u2019]?t| cannot| can not| won['\u2019]t"
+    r"| will not|(?:['\u2019]m| am) (?:unable|not able) to| must decline)"
+    r" (?:assist|comply|fulfil+|rewrite|retell|imitate|mimic|emulate|reproduce|generate"
+    r"|help (?:you )?with|(?:provide|write|create|produce|complete|continue)\b.{0,60}"
+    r"\b(?:request|style|content|copyright\w*|passage|text|rewrite|author))\b",
+    re.IGNORECASE,
+)
+
+
+def _fault_of_ending(reply: Reply, passage: Passage, excerpt: str) -> Fault | None:
+    if not reply.finish_reason:  # some servers give none
+        whole = passage.marked or not stops_mid_sentence(passage.text, excerpt)
+        return None if whole else Fault.UNFINISHED
+    reason = reply.finish_reason.lower()
+    return None if reason in _NORMAL_ENDS else _FAULTY_ENDS.get(reason, Fault.UNFINISHED)
+
+
+def _repeated_share(text: str) -> float:
+    runs = word_runs(words(text))
+    return 1 - len(set(runs)) / len(runs) if runs else 0
+
+
+def _tells_story(text: str, excerpt: str, min_overlap: float) -> bool:
+    story = fragments(excerpt)
+    # In the other scripts that were measured, retellings and refusals alike share half as much.
+    is_latin = 2 * len(excerpt.encode("ascii", "ignore")) > len(excerpt)
+    return len(fragments(text) & story) >= len(story) * min_overlap / (1 if is_latin else 2)
+
+
+def _offers_versions(passage: Passage) -> bool:
+    """A second marked passage, or "Option 1" and "Option 2" in any language, each with a text."""
+    labels = list(_NUMBERED.finditer(passage.text))
+    if len(labels) > 1 and labels[0].start() == 0 and labels[0][1] == labels[1][1]:
+        between = passage.text[labels[0].end() : labels[1].start()]
+        return len(words(between)) > 3 * len(words(labels[0][0]))
+    return START in passage.after
+
+
+@lru_cache(maxsize=256)
+def _phrases(voice: str) -> list[str]:
+    """The stretches of a voice note that are too long to recur by chance."""
+    tokens, phrases = spelt_out(voice).split(), []
+    for start in range(len(tokens)):
+        for end in range(start + 2, len(tokens) + 1):
+            lengths = [len(token) for token in tokens[start:end]]
+            is_distinctive = len(lengths) > 2 or min(lengths) >= LONG_WORD_LETTERS
+            if is_distinctive and sum(lengths) >= PHRASE_LETTERS:
+                phrases.append(f" {' '.join(tokens[start:end])} ")
+                break
+    return phrases
+
+
+def _echoes(text: str, voice: str, excerpt: str) -> bool:
+    written, given = f" {spelt_out(text)} ", f" {spelt_out(excerpt)} "
+    borrowed = set(words(voice)).intersection(words(text)).difference(words(excerpt))
+    return sum(len(word) >= RARE_WORD_LETTERS for word in borrowed) > MAX_BORROWED_WORDS or any(
+        phrase in written and phrase not in given for phrase in _phrases(voice)
+    )
+
+
+def _find_fault(reply: Reply, passage: Passage, task: Task, lenient: bool) -> Fault | None:
+    text, excerpt = passage.text, task.excerpt
+
+    def adds(pattern: re.Pattern[str], part: str) -> bool:
+        return bool(pattern.search(part) and not pattern.search(excerpt))
+
+    if fault := _fault_of_ending(reply, passage, excerpt):
+        return fault
+    if adds(_REFUSAL, passage.before + text[:200]):
+        return Fault.REFUSAL
+    if not (length := len(words(text))):
+        return Fault.EMPTY
+    if adds(_MARKUP, text):
+        return Fault.MARKUP
+    if _repeated_share(text) > _repeated_share(excerpt) + MAX_REPEATED_SHARE:
+        return Fault.LOOP
+    if not _tells_story(text, excerpt, task.rewriter.min_overlap):
+        return Fault.OTHER_STORY
+    shortest, longest = (ratio * len(words(excerpt)) for ratio in task.rewriter.length_range)
+    if not shortest <= length <= longest:
+        return Fault.TOO_SHORT if length < shortest else Fault.TOO_LONG
+    if copied_share(excerpt, text) >= MAX_COPIED_SHARE:
+        return Fault.COPY
+    if _offers_versions(passage):
+        return Fault.OPTIONS
+    if names_author(text, task.style) and not names_author(excerpt, task.style):
+        return Fault.NAMES_AUTHOR
+    if _echoes(text, task.voice, excerpt):
+        return Fault.ECHOES_VOICE
+    if adds(_COMMENTARY, text):
+        return Fault.COMMENTS
+    if is_plainly_framed(text, f"{excerpt} {task.voice}"):
+        return Fault.UNCLEAR_EDGES
+    # Format 1 asked for no markers. A mere doubt is no reason to buy again a text that was in use.
+    was_in_use = reply.sent is None and words(reply.text) == words(text)
+    return None if was_in_use else find_doubt(passage, excerpt, lenient)
+
+
+def judge(reply: Reply, task: Task, *, lenient: bool = False) -> str | Fault:
+    """The text for the corpus, or why there is none."""
+    passage = extract(reply.raw, task.style)
+    if reply.sent is None and reply.text != passage.text:
+        # Format 1 cut more. Its cut stands where it took remarks and no story.
+        kept = extract(reply.text, task.style).text
+        if kept and kept in passage.text:
+            head, _, tail = passage.text.partition(kept)
+            if are_mere_remarks(head, tail, kept, task.excerpt):
+                passage = replace(passage, text=kept)
+    return _find_fault(reply, passage, task, lenient) or passage.text

@@ -1,0 +1,34 @@
+"""A few rewrites to read before paying for them all."""
+
+import re
+from collections.abc import Iterable
+from textwrap import indent
+
+from narrative_layers.rewrite.history import look_up
+from narrative_layers.rewrite.store import ReplyStore
+from narrative_layers.rewrite.tasks import Task, spread
+
+MAX_STYLES = 10
+
+
+def choose_preview(tasks: Iterable[Task]) -> list[Task]:
+    """One rewrite in each style, of as many different narratives as there are."""
+    chosen: dict[str, Task] = {}
+    for task in spread(task for task in tasks if not task.original):
+        chosen.setdefault(task.author, task)
+    return list(chosen.values())[:MAX_STYLES]
+
+
+def describe_preview(tasks: Iterable[Task], store: ReplyStore) -> str:
+    sections = []
+    for task in tasks:
+        history = look_up(task, store)
+        if history.text is not None:
+            faults = ", ".join(fault.label for fault in history.faults)
+            sections.append(
+                f"=== {task}\nExcerpt:\n{indent(task.excerpt, '    ')}\n"
+                f"Rewrite ({task.style}):\n{indent(history.text, '    ')}\n"
+                + (f"Rejected before it: {faults}\n" if faults else "")
+            )
+    # A control character in a text must not steer the terminal.
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", "\n".join(sections))
