@@ -71,6 +71,7 @@ TABLE_CHANGES = {
     "table.columns.text": ("summary", "corpus"),
     "table.columns.repeat": ("number", "corpus"),
     "table.columns.original": ("first", "corpus"),
+    "reference": ("real.csv", "fidelity"),
     "table.encoding": ("cp1252", "corpus"),
     "table.sheet": ("Sheet", "corpus"),
 }
@@ -88,6 +89,8 @@ def write_tables(folder):
     ]
     lines = (",".join(map(str, row)) for row in [header, *rows])
     (folder / "texts.csv").write_text("\n".join(lines), encoding="utf-8")
+    real = (f"{a}{n},{a},Work {n} by {a} opens with word {n * 7}." for a in "abc" for n in (1, 2))
+    (folder / "real.csv").write_text("\n".join(["narrative,author,text", *real]))
     book = openpyxl.Workbook()
     for row in [header, *rows[:-2]]:
         book.active.append(row)

@@ -52,6 +52,12 @@ def test_a_full_disk_commits_nothing_and_zeroed_shards_are_not_used(tmp_path, en
     assert expected.all()
 
 
+def test_a_full_disk_is_found_before_anything_is_paid_for(paid, server):
+    limit_file_size(paid, 300_000)
+    assert paid.make_corpus(fails=True).output.count("The disk is full") == 1
+    assert server.requests == []
+
+
 def recorded(study):
     files = (study.folder / "resources/recordings").glob("*.jsonl")
     return sorted(line for path in files for line in path.read_bytes().splitlines())

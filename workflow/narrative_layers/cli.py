@@ -21,6 +21,7 @@ targets:
   all       everything, with report.html (the default)
   paper     gdv.csv, the paper's five figures and the provenance
   plan      count the requests that are still needed, and make none
+  preview   make one rewrite in each style, and print it under its excerpt
   record    add the study's replies to resources/recordings
   archive   one zip for a data repository, which reruns with no request
 

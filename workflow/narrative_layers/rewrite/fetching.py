@@ -38,6 +38,7 @@ def fetch(
     """Return once every task has a usable reply in the store."""
     rewriter = config.rewriter
     print(describe_plan(missing, rewriter), file=sys.stderr, flush=True)
+    store.check_room()
     cells = {task.cell for task in missing}
     neighbours = (task for task in plan_tasks(config).values() if task.cell in cells)
     working = {task.cell for task in neighbours if look_up(task, store).text is not None}

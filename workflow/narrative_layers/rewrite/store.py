@@ -1,6 +1,8 @@
 """Every reply received, by the digest of its request: the user's store, then the recordings."""
 
 import json
+import os
+import tempfile
 from collections import defaultdict
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -11,6 +13,7 @@ from narrative_layers.files import atomic, canonical, digest
 from narrative_layers.rewrite.tasks import Request
 
 FORMAT_VERSION = 2
+_ROOM_BYTES = 2**19
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,14 @@ class ReplyStore:
         if (path := self._path(key)).exists():
             return [self._read(path)]
         return list(self._indexed.get(key, {}).values())
+
+    def check_room(self) -> None:
+        """Fail on a full disk now, and not once replies have been paid for."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=self.folder) as trial:
+            trial.write(os.urandom(_ROOM_BYTES))  # zeros take no room on a compressing disk
+            trial.flush()
+            os.fsync(trial.fileno())
 
     def put(self, reply: Reply) -> None:
         path = self._path(digest(reply.request), ".json" if reply.sent is None else ".v2.json")
