@@ -40,6 +40,10 @@ def _existing(name: str) -> str:
     return name
 
 
+def _existing_source(name: str) -> str:
+    return name if name and locate(name).is_dir() else _existing(name)
+
+
 def _server_url(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname:
@@ -109,6 +113,7 @@ Distinct = AfterValidator(_distinct)
 Text = Annotated[str, Field(min_length=1)]
 Name = Annotated[str, AfterValidator(_path_safe)]
 File = Annotated[str, AfterValidator(_existing)]
+Source = Annotated[str, AfterValidator(_existing_source)]  # a table, or a folder of books
 Count = Annotated[int, Field(ge=1)]
 Pooling = Literal["cls", "mean", "last"]
 
@@ -166,11 +171,11 @@ class Columns(Section):
     author: Text = "author"
     text: Text = "text"
     repeat: Text = "repeat"
-    original: Text = "original"
+    original: Annotated[Text | None, Nullable] = "original"
 
     @model_validator(mode="after")
     def _one_role_each(self) -> Self:
-        _unique(self.model_dump().values())
+        _unique(filter(None, self.model_dump().values()))
         return self
 
 
@@ -178,6 +183,13 @@ class Table(Section):
     columns: Columns = Columns()
     encoding: Annotated[str, AfterValidator(_codec)] = "utf-8"
     sheet: Annotated[Text | None, Nullable] = None
+    styles: Annotated[list[Text], Distinct] = []
+
+
+class Passages(Section):
+    words: Annotated[int, Field(ge=5, le=10_000)] = 120
+    per_work: Count = 25
+    keep_typography: bool = False
 
 
 class Mds(Section):
@@ -204,9 +216,10 @@ class Figures(Section):
 
 class Config(Section):
     study: Name = "paper"
-    corpus: Annotated[File | None, Nullable] = None
+    corpus: Annotated[Source | None, Nullable] = None
     table: Table = Table()
     reference: Annotated[File | None, Nullable] = None
+    passages: Annotated[Passages | None, Nullable] = None
     narratives: Annotated[list[Narrative], Distinct] = []
     authors: Annotated[list[Author], Distinct] = []
     repeats: Count = 10
@@ -273,6 +286,19 @@ class Config(Section):
             return [self.corpus]
         prompts = [self.rewriter.system_prompt, self.rewriter.prompt, self.rewriter.voices]
         return [*(narrative.file for narrative in self.narratives), *filter(None, prompts)]
+
+    def passages_of(self, source: str) -> Passages | None:
+        """A folder is always cut into passages, and a table only when the config says how."""
+        return self.passages or (Passages() if locate(source).is_dir() else None)
+
+    def reading(self, source: str) -> dict[str, Any]:
+        """The settings of the job that reads this table or folder."""
+        passages = self.passages_of(source)
+        return {
+            "source": str(locate(source)),
+            "table": self.table.model_dump(),
+            "passages": passages.model_dump() if passages else None,
+        }
 
     def names(self) -> Names:
         return names_in(self.model_dump())

@@ -4,4 +4,7 @@ MAX_TEXTS = 50_000
 MAX_CELLS = 25_000
 MAX_TEXT_CHARACTERS = 100_000
 MAX_TABLE_BYTES = 256 * 2**20
+MAX_FILES = MAX_CELLS  # in a folder of books, where each work is a cell
+MAX_BOOK_BYTES = 32 * 2**20
+MAX_FOLDER_BYTES = 2 * 2**30
 MAX_UNKNOWN_SHARE = 0.2  # of an author's tokens that an encoder does not know

@@ -18,7 +18,7 @@ if cfg.corpus:
         log:
             "<logs>/corpus.log",
         params:
-            call=call("corpus", file=str(locate(cfg.corpus)), **cfg.table.model_dump()),
+            call=call("corpus", **cfg.reading(cfg.corpus)),
             content=layout.input_hashes[cfg.corpus],
 
 else:

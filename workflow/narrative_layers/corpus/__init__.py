@@ -1,1 +1,1 @@
-"""Stage 2: one corpus file, from the rewrites or from the user's table."""
+"""Stage 2: one corpus file, from the rewrites or from the user's table or books."""

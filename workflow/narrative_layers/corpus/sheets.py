@@ -1,21 +1,29 @@
-"""Rows of cells from CSV, TSV, xlsx and JSON Lines files, as people save them."""
+"""Rows of cells from CSV, TSV, xlsx, Parquet and JSON files, as people save them."""
 
 import csv
 import io
 import json
+import math
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from narrative_layers.errors import UserError
+from narrative_layers.errors import UserError, first_line
 from narrative_layers.limits import MAX_TABLE_BYTES
 
 Line = tuple[int, list[str]]  # a row's number as a spreadsheet shows it, and its cells
 Record = tuple[int, dict[str, str]]
 HEADER_SEARCH_ROWS = 50
+
+
+class MissingColumnError(UserError):
+    def __init__(self, message: str, header: list[str]) -> None:
+        super().__init__(message)
+        self.header = header  # the row that looks most like one
 
 
 def header_key(name: str) -> str:
@@ -29,14 +37,16 @@ def read_records(
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise UserError(f"{path} is over {MAX_TABLE_BYTES // 2**20} MB. Use a sample of it.")
     suffix = path.suffix.lower()
-    if suffix in (".jsonl", ".ndjson"):
+    if suffix in (".json", ".jsonl", ".ndjson"):
         return _json_records(path, _decode(path, encoding), required, optional)
+    if suffix in (".parquet", ".pq"):
+        return _parquet_records(path, required, optional)
     if suffix in (".xlsx", ".xlsm"):
         lines = _workbook_lines(path, required, sheet)
     elif suffix in (".csv", ".tsv", ".tab", ".txt"):
         lines = _delimited_lines(path, _decode(path, encoding), required)
     else:
-        raise UserError(f"{path}: save the corpus as .csv, .tsv, .xlsx or .jsonl.")
+        raise UserError(f"{path}: save the corpus as .csv, .tsv, .xlsx, .parquet, .json or .jsonl.")
     return _below_header(path, lines, required, optional)
 
 
@@ -58,13 +68,17 @@ def _is_header(cells: Iterable[str], required: list[str]) -> bool:
 
 
 def _no_header(place: str, required: list[str], seen: Iterable[Iterable[str]]) -> UserError:
-    closest = max(
-        map(list, seen), key=lambda c: len({*map(header_key, c)} & {*required}), default=[]
-    )
+    def likeness(cells: list[str]) -> tuple[int, int]:
+        # A title above the header fills a cell or two. Of rows that tie, the first is taken.
+        return len({*map(header_key, cells)} & {*required}), min(3, sum(map(bool, cells)))
+
+    closest = max(map(list, seen), key=likeness, default=[])
     missing = [name for name in required if name not in map(header_key, closest)]
-    return UserError(
+    return MissingColumnError(
         f"{place}: no column {', '.join(map(repr, missing))} among {str(closest)[:200]}. "
-        "Rename the column, or give its header in table.columns."
+        "Rename the column, or give its header in table.columns. If each style has a column of "
+        "its own, list those in table.styles.",
+        closest,
     )
 
 
@@ -75,7 +89,8 @@ def _choose(
     tops = {n: [c for _, c in islice(read(), HEADER_SEARCH_ROWS)] for n, read in readers.items()}
     found = [name for name, rows in tops.items() if any(_is_header(r, required) for r in rows)]
     if not found:
-        raise _no_header(str(path), required, (r for rows in tops.values() for r in rows if any(r)))
+        top_down = chain.from_iterable(zip_longest(*tops.values(), fillvalue=[]))
+        raise _no_header(str(path), required, filter(any, top_down))
     return found
 
 
@@ -162,25 +177,69 @@ def _check_unique(path: Path, number: int, header: list[str], used: list[str]) -
             raise UserError(f"{path}, row {number}: two columns are called {name!r}. Rename one.")
 
 
+def _record(
+    path: Path,
+    number: int,
+    pairs: Sequence[tuple[str, Any]],
+    required: list[str],
+    optional: list[str],
+) -> Record:
+    """A row of a format that names each value."""
+    header = [header_key(name) for name, _ in pairs]
+    if not _is_header(header, required):
+        raise _no_header(f"{path}, row {number}", required, [[name for name, _ in pairs]])
+    _check_unique(path, number, header, required + optional)
+    record = {header_key(name): value for name, value in pairs}
+    for name in required + optional:
+        if isinstance(record.get(name), list | tuple | dict | float | bytes):
+            raise UserError(f"{path}, row {number}: {name!r} is not text. Write it in quotes.")
+    return number, {name: "" if value is None else str(value) for name, value in record.items()}
+
+
 def _json_records(
     path: Path, text: str, required: list[str], optional: list[str]
 ) -> Iterator[Record]:
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        if not line.strip():
+    parse = partial(json.loads, parse_int=str, parse_float=str, object_pairs_hook=tuple)
+    advice = "Write one array of objects in a .json file, or one JSON object a line."
+    is_array = path.suffix.lower() == ".json" and text.lstrip().startswith("[")
+    try:
+        rows = parse(text) if is_array else io.StringIO(text, newline=None)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path}: {error}. {advice}") from None
+    for number, row in enumerate(rows, 1):
+        if not is_array and not row.strip():
             continue
         try:
-            pairs = json.loads(line, parse_int=str, parse_float=str, object_pairs_hook=tuple)
+            pairs = row if is_array else parse(row)
             if not isinstance(pairs, tuple):
                 raise ValueError("not an object")
             json.dumps(pairs, ensure_ascii=False).encode()  # refuses half a surrogate pair
-        except ValueError as error:
-            raise UserError(f"{path}, row {number}: {error}. Put one JSON object a line.") from None
-        header = [header_key(name) for name, _ in pairs]
-        if not _is_header(header, required):
-            raise _no_header(f"{path}, row {number}", required, [header])
-        _check_unique(path, number, header, required + optional)
-        record = {header_key(name): value for name, value in pairs}
-        for name in required + optional:
-            if isinstance(record.get(name), list | tuple | float):
-                raise UserError(f"{path}, row {number}: {name!r} is not text. Write it in quotes.")
-        yield number, {name: "" if value is None else str(value) for name, value in record.items()}
+        except (ValueError, RecursionError) as error:
+            raise UserError(f"{path}, row {number}: {error}. {advice}") from None
+        yield _record(path, number, pairs, required, optional)
+
+
+def _parquet_records(path: Path, required: list[str], optional: list[str]) -> Iterator[Record]:
+    import pyarrow.parquet
+
+    def plain(value: Any) -> Any:
+        """pandas stores whole numbers as floats in a column that has a gap."""
+        return f"{value:.15g}" if isinstance(value, float) and math.isfinite(value) else value
+
+    too_large = UserError(f"{path} unpacks to over {MAX_TABLE_BYTES // 2**20} MB.")
+    try:
+        file = pyarrow.parquet.ParquetFile(path)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        if sum(group.total_byte_size for group in groups) > MAX_TABLE_BYTES:
+            raise too_large
+        number = size = 0
+        for batch in file.iter_batches(batch_size=16):
+            # A text that is repeated is stored once, so the size above can be far too low.
+            if (size := size + batch.nbytes) > MAX_TABLE_BYTES:
+                raise too_large
+            for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                number += 1
+                pairs = list(zip(batch.schema.names, map(plain, row), strict=True))
+                yield _record(path, number, pairs, required, optional)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise UserError(f"{path} is not a readable Parquet file: {first_line(error)}") from None

@@ -3,43 +3,77 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 
-from narrative_layers.corpus.sheets import Record, header_key, read_records
+from narrative_layers.corpus.sheets import MissingColumnError, Record, header_key, read_records
+from narrative_layers.corpus.wide import Reader, guess_wide, read_wide
 from narrative_layers.errors import UserError
 from narrative_layers.files import tidy
 from narrative_layers.formats.corpus import FACTORS, Text
 from narrative_layers.limits import MAX_CELLS, MAX_TEXT_CHARACTERS, MAX_TEXTS
+from narrative_layers.overlap import words
 
 _REQUIRED = (*FACTORS, "text")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 
 
-def read_texts(path: Path, columns: dict[str, str], encoding: str, sheet: str | None) -> list[Text]:
-    headers = {role: header_key(name) for role, name in columns.items()}
-    # A column that the config maps must be there, even an optional one.
-    required = [h for role, h in headers.items() if role in _REQUIRED or h != role]
-    optional = [h for h in headers.values() if h not in required]
-    records = read_records(path, required, optional, encoding, sheet)
-    by_role = ((n, {role: r[h] for role, h in headers.items() if h in r}) for n, r in records)
-    texts = _checked(path, by_role)
-    if len(texts) < 2:
+def read_texts(
+    path: Path,
+    columns: dict[str, str | None],
+    encoding: str,
+    sheet: str | None,
+    styles: Sequence[str] = (),
+    will_be_cut: bool = False,
+) -> list[Text]:
+    def read(required: list[str], optional: list[str]) -> list[Record]:
+        # One row past the limit is enough for the table to be refused.
+        return list(islice(read_records(path, required, optional, encoding, sheet), MAX_TEXTS + 1))
+
+    headers = {role: header_key(name) for role, name in columns.items() if name}
+    if styles:
+        records = read_wide(read, styles, headers["narrative"])
+    else:
+        try:
+            records = _read_long(read, headers)
+        except MissingColumnError as error:
+            if not (guess := guess_wide(read, error.header, headers)):
+                raise
+            print(f"{path} is read as a row for each narrative and a column for each style.")
+            records = read_wide(read, *guess)
+    texts = _checked(path, records, will_be_cut)
+    if len(texts) < (1 if will_be_cut else 2):
         raise UserError(f"{path} has {len(texts)} texts below its header. A study needs two.")
     return texts
 
 
-def _checked(path: Path, records: Iterable[Record]) -> list[Text]:
+def _read_long(read: Reader, headers: dict[str, str]) -> list[Record]:
+    """Rows that each hold one text, keyed by the role of each column."""
+    # A column that the config maps must be there, even an optional one.
+    required = [h for role, h in headers.items() if role in _REQUIRED or h != role]
+    rows = read(required, [h for h in headers.values() if h not in required])
+    # Many corpora keep the source's text under this name. Other single words may mean true.
+    marks = {row.get("original", "").strip().casefold() for _, row in rows} - {""}
+    holds_text = marks.isdisjoint(_TRUTH) and any(len(words(mark)) > 1 for mark in marks)
+    if holds_text and headers.get("original") == "original":
+        print("The column 'original' holds text, not true or false, so it is ignored.")
+        headers = {role: h for role, h in headers.items() if role != "original"}
+    return [(n, {role: row[h] for role, h in headers.items() if h in row}) for n, row in rows]
+
+
+def _checked(path: Path, records: Iterable[Record], will_be_cut: bool) -> list[Text]:
     texts: list[Text] = []
     cells: Counter[tuple[str, str]] = Counter()
     rows: dict[str, int] = {}
     spellings: dict[tuple[str, str], str] = {}
     for number, record in records:
         try:
-            narrative, author = (_label(record, factor, spellings) for factor in FACTORS)
+            narrative, author = (clean_label(record[f], f, spellings) for f in FACTORS)
             cells[narrative, author] += 1
             repeat = _repeat(record["repeat"]) if "repeat" in record else cells[narrative, author]
-            text = Text(narrative, author, repeat, _original(record), _text(record["text"]))
+            content = _text(record["text"], will_be_cut)
+            text = Text(narrative, author, repeat, _original(record), content)
             if rows.setdefault(text.id, number) != number:
                 raise ValueError(
                     f"row {rows[text.id]} has the same narrative, author and repeat. "
@@ -56,11 +90,11 @@ def _checked(path: Path, records: Iterable[Record]) -> list[Text]:
     return texts
 
 
-def _label(record: dict[str, str], factor: str, spellings: dict[tuple[str, str], str]) -> str:
-    label = " ".join(re.sub("[\u200b\ufeff]", "", tidy(record[factor])).split())
+def clean_label(cell: str, factor: str, spellings: dict[tuple[str, str], str]) -> str:
+    label = " ".join(re.sub("[\u200b\ufeff]", "", tidy(cell)).split())
     if not label:
         raise ValueError(f"the {factor} is empty. Fill it in (unmerge cells), or delete the row")
-    if any(unicodedata.category(character) == "Cc" for character in label):
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in label):
         raise ValueError(f"the {factor} {label!r} holds a control character. Remove it")
     if (earlier := spellings.setdefault((factor, label.casefold()), label)) != label:
         raise ValueError(
@@ -79,13 +113,18 @@ def _repeat(cell: str) -> int:
 def _original(record: dict[str, str]) -> bool:
     cell = record.get("original", "")
     if cell.strip().casefold() not in _TRUTH:
-        raise ValueError(f"'original' is {cell[:40]!r}. Write true or false, or rename the column")
+        raise ValueError(
+            f"'original' is {cell[:40]!r}. Write true or false, or set table.columns.original to "
+            "null to ignore the column"
+        )
     return _TRUTH[cell.strip().casefold()]
 
 
-def _text(cell: str) -> str:
-    if len(cell) > MAX_TEXT_CHARACTERS:
-        raise ValueError(f"the text is over {MAX_TEXT_CHARACTERS:,} characters. Split it")
+def _text(cell: str, will_be_cut: bool) -> str:
+    if len(cell) > MAX_TEXT_CHARACTERS and not will_be_cut:
+        raise ValueError(
+            f"the text is over {MAX_TEXT_CHARACTERS:,} characters. Set `passages` to cut it"
+        )
     if not (text := tidy(cell)):
         raise ValueError("the text is empty. Fill it in, or delete the row")
     return text

@@ -10,11 +10,12 @@ from snakemake.iocontainers import Wildcards
 
 from narrative_layers.catalogue import CONTROLS, FIGURES, PROJECTIONS, RANDOM_WEIGHTS, figures_of
 from narrative_layers.config import Config
+from narrative_layers.corpus.folder import input_digest
 from narrative_layers.embed.encoders import Encoder, resolve_encoders
 from narrative_layers.engine.calls import function
 from narrative_layers.engine.code_hash import code_hash
 from narrative_layers.errors import UserError
-from narrative_layers.files import file_digest, slug
+from narrative_layers.files import slug
 from narrative_layers.formats.keys import TABLES, LayerKey, ViewKey
 from narrative_layers.project import locate
 
@@ -55,7 +56,7 @@ class Layout:
             self.tables.append("<results>/fidelity.csv")
         self.figures = figures_of(config.model_dump())
         # Inputs count by their content, so that a fresh checkout or a touched file reruns nothing.
-        self.input_hashes = {name: file_digest(locate(name)) for name in config.input_files()}
+        self.input_hashes = {name: input_digest(locate(name)) for name in config.input_files()}
         self._check_figure_layers()
 
     def _add_models(self, suffix: str, **changes: Any) -> None:

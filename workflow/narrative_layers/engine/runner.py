@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import time
+import warnings
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -78,6 +79,12 @@ def main() -> int:
     log = Path(sys.argv[1])
     log.unlink(missing_ok=True)
     sys.stdout = sys.stderr = output = _Tee(sys.stderr, log)
+
+    def warn_once(message: Warning | str, *details: Any) -> None:
+        text = f"Warning: {message}\n"
+        (output.write if is_first_to_say(text) else output.write_to_log)(text)
+
+    warnings.showwarning = warn_once  # type: ignore[assignment]
     started = time.perf_counter()
     call, files = sys.stdin.readline(), json.load(sys.stdin)
     try:

@@ -8,12 +8,12 @@ from typing import Any
 
 import matplotlib
 import pandas as pd
-from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
-from narrative_layers.errors import UserError
+from narrative_layers.figures.fonts import check_font, fonts_for
 from narrative_layers.formats.keys import ViewKey
 from narrative_layers.formats.results import Results
 
@@ -45,16 +45,7 @@ Drawing = Callable[[Results, Style], Figure]
 
 def render(draw: Drawing, results: Results, style: Style) -> Figure:
     """Draw with our type and line settings, leaving a notebook's own as they are."""
-    try:
-        font_manager.findfont(
-            font_manager.FontProperties(family=[style.font]), fallback_to_default=False
-        )
-    except ValueError:
-        known = ", ".join(sorted(set(font_manager.get_font_names()))[:30])
-        raise UserError(
-            f"figures.font: matplotlib has no font {style.font!r}. Write serif or sans-serif, or "
-            f"one of these: {known}."
-        ) from None
+    check_font(style.font)
     settings: dict[Any, Any] = {
         "font.family": style.font,
         "font.size": 7.5,
@@ -68,9 +59,13 @@ def render(draw: Drawing, results: Results, style: Style) -> Figure:
     }
     with matplotlib.rc_context(settings):
         figure = draw(results, style)
+        labels = figure.findobj(Text)
+        fonts = fonts_for("".join(label.get_text() for label in labels), style.font)
+        for label in labels:
+            label.set_fontfamily(fonts)
         # Ticks are made only when the figure is shown, by which time these settings are gone.
         for axes in figure.axes:
-            axes.tick_params(labelsize=7.5, labelfontfamily=style.font)
+            axes.tick_params(labelsize=7.5, labelfontfamily=fonts)
     figure.set_dpi(style.dpi)
     return figure
 

@@ -1,5 +1,6 @@
 """archive.zip: a study's inputs, replies and results, which rerun anywhere with no request."""
 
+import os
 import tempfile
 import zipfile
 from pathlib import Path, PurePath
@@ -8,6 +9,7 @@ from typing import Any
 import yaml
 
 from narrative_layers.config import Config, validate
+from narrative_layers.corpus.folder import files_in
 from narrative_layers.embed.encoders import pin_name
 from narrative_layers.errors import UserError
 from narrative_layers.files import read_json, write_json
@@ -41,12 +43,13 @@ def _refuse_absolute_models(config: Config) -> None:
 
 
 def _places(names: list[str]) -> dict[str, str]:
-    """Where each input file goes. Only its name is kept, with a number if another has that name."""
+    """Where each input goes. Only its name is kept, with a number if another has that name."""
     places: dict[str, str] = {}
     for number, name in enumerate(dict.fromkeys(names)):
-        place = f"inputs/{PurePath(name).name}"
+        last = PurePath(os.path.abspath(name)).name  # noqa: PTH100 - it follows no link
+        place = f"inputs/{last}"
         taken = place.casefold() in map(str.casefold, places.values())
-        places[name] = f"inputs/{number}/{PurePath(name).name}" if taken else place
+        places[name] = f"inputs/{number}/{last}" if taken else place
     return places
 
 
@@ -70,7 +73,11 @@ def run(published: list[Path], provenance: Path, archive: Path) -> None:
     made["config"] = _portable(config, places)
     made["input_sha256"] = {places[name]: sha for name, sha in made["input_sha256"].items()}
 
-    members = {place: locate(name) for name, place in places.items()}
+    members = {
+        str(place / file.relative_to(locate(name))): file
+        for name, place in places.items()
+        for file in files_in(locate(name))
+    }
     members |= {f"published/{path.relative_to(archive.parent)}": path for path in published}
     for pin in map(pin_name, config.encoders):
         members[f"store/encoders/{pin}"] = Path(config.store).expanduser() / "encoders" / pin

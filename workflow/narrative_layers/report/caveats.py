@@ -28,7 +28,10 @@ def _of_the_texts(results: Results) -> Iterator[str]:
     if (narratives["originals"] > 1).any():
         yield "Each original is repeated; the trends also give the GDV without originals."
     if whole["truncated"]:
-        yield f"{whole['truncated']:,} of {whole['texts']:,} texts were truncated."
+        yield (
+            f"{whole['truncated']:,} of {whole['texts']:,} texts were truncated, so the controls "
+            "read more than the encoder did. The setting `passages` cuts your own texts shorter."
+        )
     if whole["unreadable"] or whole["unknown_share"] >= NOTABLE_UNKNOWN:
         yield (
             f"Unknown tokens make up {whole['unknown_share']:.1%} of the average text, and over "

@@ -1,0 +1,70 @@
+"""Cutting a work into passages, and choosing some from across it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import regex
+
+from narrative_layers.overlap import words
+
+LONGEST_SENTENCE = 300  # in words; more than this means that the text does not mark its sentences
+SHORTEST_STRETCH = 0.75  # of a passage
+
+# A missed end does no harm, so doubtful ones are passed over: "Capt. Hook" and '"Why?" I asked.'
+_SENTENCE_END = r"""
+      (?: \. (?<!\b(?:\p{Lu}\p{Ll}{0,3}|MRS?|DR|ST|Messrs|viz|\p{L})\.) [\p{Pf}\p{Pi}"')_]*
+        | [!?] (?:[\p{Pf}\p{Pi}"')_]+ (?=\s+[\p{Pi}\p{Ps}"']))?
+      ) \s+ (?=[\p{Pi}\p{Pf}\p{Ps}"'_¿¡-]*[\p{Lu}\p{Lo}])
+    | [\p{Sentence_Terminal}--\p{ASCII}]+ (?:[\p{Pf}\p{Pe}]|["'](?=\s))* \s*
+"""
+# Where to cut, best first: a sentence's end, a clause's, a space, and anywhere.
+_ENDS = [
+    regex.compile(pattern, regex.VERBOSE | regex.VERSION1)
+    for pattern in (_SENTENCE_END, r"[.!?;:]\S*\s+", r"\s+", r"\X")
+]
+
+Piece = tuple[str, int]  # some text, and its length in words
+
+
+def _sentences(text: str, ends: Sequence[regex.Pattern[str]] = _ENDS) -> Iterator[Piece]:
+    cuts = [0, *(end.end() for end in ends[0].finditer(text)), len(text)]
+    for start, stop in pairwise(cuts):
+        sentence = text[start:stop]
+        length = len(words(sentence))
+        if length > LONGEST_SENTENCE and ends[1:]:
+            yield from _sentences(sentence, ends[1:])
+        else:
+            yield sentence, length
+
+
+def _length(pieces: Sequence[Piece]) -> int:
+    return sum(length for _, length in pieces)
+
+
+def _cut(sentences: Sequence[Piece], size: int) -> Iterator[str]:
+    """Passages of about equal length, which leave no scrap at the end."""
+    passage, length, left = "", 0, _length(sentences)
+    for sentence, more in sentences:
+        target = left / max(1, round(left / size))
+        is_nearest = length + more / 2 > target
+        if is_nearest and min(length, left - length) >= size / 2:
+            yield passage.strip()
+            passage, length, left = "", 0, left - length
+        passage, length = passage + sentence, length + more
+    yield passage.strip()
+
+
+def choose_passages(stretches: Sequence[str], size: int, count: int) -> list[str]:
+    """At most `count` passages of about `size` words, evenly spaced through one work.
+
+    A stretch is unbroken text, such as a chapter. A passage stays within one, unless the work is
+    mostly short stretches, as a book of poems is.
+    """
+    split = [list(_sentences(f"{stretch} ")) for stretch in stretches]
+    long = [sentences for sentences in split if _length(sentences) >= SHORTEST_STRETCH * size]
+    total = sum(map(_length, split))
+    if total < 2 * size or sum(map(_length, long)) < total / 2:
+        long = [[sentence for sentences in split for sentence in sentences]]
+    passages = [passage for sentences in long for passage in _cut(sentences, size)]
+    count = min(count, len(passages))
+    return [passages[(2 * i + 1) * len(passages) // (2 * count)] for i in range(count)]

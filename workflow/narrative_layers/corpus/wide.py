@@ -1,0 +1,60 @@
+"""Tables with a row for each narrative and a column for each style."""
+
+from collections.abc import Callable, Sequence
+from statistics import median
+
+from narrative_layers.corpus.sheets import MissingColumnError, Record, header_key
+from narrative_layers.overlap import words
+
+Reader = Callable[[list[str], list[str]], list[Record]]  # takes required and optional headers
+FEWEST_WORDS = 4  # in the usual cell of a column of texts
+LEAST_SHARE = 0.25  # of the longest style's length; a shorter column may hold titles or remarks
+
+
+def read_wide(read: Reader, styles: Sequence[str], narrative: str) -> list[Record]:
+    """A record for each filled cell. Without a `narrative` column, the first column names a row."""
+    keys = {header_key(style): style for style in styles}
+    records = []
+    for number, row in read([*keys] if narrative == "narrative" else [narrative, *keys], []):
+        column = narrative if narrative in row else next(iter(row))
+        label = f"row {number}" if column in keys else row[column]
+        records += [
+            (number, {"narrative": label, "author": style, "text": row[key]})
+            for key, style in keys.items()
+            if row[key].strip()
+        ]
+    return records
+
+
+def guess_wide(
+    read: Reader, header: list[str], roles: dict[str, str]
+) -> tuple[list[str], str] | None:
+    """The styles and the narratives' column, if the table can be nothing but a wide one.
+
+    That takes one column of distinct labels, and two or more of texts of a similar length.
+    """
+    names = {header_key(name): name for name in header if name.strip()}
+    is_mapped = any(roles[role] != role for role in ("author", "text"))
+    if len(names) < 3 or is_mapped or names.keys() & {"author", "text"}:
+        return None
+    narrative = roles["narrative"] if roles["narrative"] in names else next(iter(names))
+    try:
+        rows = [row for _, row in read([*names], [])]
+    except MissingColumnError:
+        return None
+    if len({row[narrative] for row in rows}) < len(rows) or not rows:
+        return None
+    lengths = {
+        key: median([len(words(row[key])) for row in rows if row[key].strip()] or [0])
+        for key in names
+    }
+    least = max(FEWEST_WORDS, LEAST_SHARE * max(lengths.values()))
+    styles = [key for key in names if key != narrative]
+    is_wide = (
+        all(lengths[key] >= least for key in styles)
+        and roles["narrative"] in (narrative, "narrative")
+        and (narrative == roles["narrative"] or lengths[narrative] < least)
+        and all(len(words(names[key])) < lengths[key] for key in styles)  # or there is no header
+        and all(row.keys() - {""} == names.keys() for row in rows)
+    )
+    return ([names[key] for key in styles], narrative) if is_wide else None
