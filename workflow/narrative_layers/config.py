@@ -218,7 +218,7 @@ class Config(Section):
     study: Name = "paper"
     corpus: Annotated[Source | None, Nullable] = None
     table: Table = Table()
-    reference: Annotated[File | None, Nullable] = None
+    reference: Annotated[Source | None, Nullable] = None
     passages: Annotated[Passages | None, Nullable] = None
     narratives: Annotated[list[Narrative], Distinct] = []
     authors: Annotated[list[Author], Distinct] = []

@@ -12,7 +12,7 @@ if cfg.reference:
         log:
             "<logs>/read_reference.log",
         params:
-            call=call("corpus", file=str(locate(cfg.reference)), **cfg.table.model_dump()),
+            call=call("corpus", **cfg.reading(cfg.reference)),
 
 
 use rule local_job as match_reference with:

@@ -26,12 +26,12 @@ _CREDIT = regex.compile(
 _INSERTION = regex.compile(
     r"""  \[(?=_?\p{Lu}[^\]]*[.:]) (?:[^\[\]]|\[[^\[\]]*\]){1,5000}+ \]
         | \[(?<=^[ ]*\[) [^\[\]]{1,5000}+ \]$
-        | (?<=\S) (?:\[(?:\d+|\p{Lu}|\*)\]|\{\d+\w?\}|[ ]?\(\*\d+\))
+        | (?<=\S) (?: \[(?:\d+|\p{Lu}|\*)\] | [ ]?\{\*?\w{1,5}\} | \s?\(\*\d+\) )
     """,
     regex.VERBOSE | regex.MULTILINE,
 )
 # A footnote, or a row of stars.
-_NOT_PROSE = regex.compile(r"\[\w{1,3}\]\s+\P{Ll}|\{\d+\w?\}|\(\*\d+\)|[\W_]*$")
+_NOT_PROSE = regex.compile(r"\[\w{1,3}\]\s+\P{Ll}|\{\*?\w{1,5}\}|\(\*\d+\)|~~|[\W_]*$")
 _SPEAKER = regex.compile(
     r"""^(?: (?:[\d\p{Lu}]\p{L}*[ ]){0,2} \p{Lu}\p{L}*[.:] \n
            | (?!MRS?\.|DR\.|ST\.|[IVXLC]+\.) (?:\p{Lu}+[ ]){0,2} \p{Lu}{2,}[.:] [ ]
@@ -46,6 +46,7 @@ _NUMBERED = regex.compile(
     """,
     regex.VERBOSE,
 )
+_CHAPTER_LINE = regex.compile(r"(?m)^CHAPTER [IVXLC\d]+\b[^\p{Ll}\n]*$")
 _LIST_ENTRY = regex.compile(r"^\s*(?:[IVXLC]+|\d+)\.\s|[ .]{2}\d+$")
 _NOT_THE_WORK = regex.compile(
     r"""(?i)[\W_]*(?:(?:the|an?|table\ of|list\ of|\w+['\u2019]s)\ )?
@@ -68,13 +69,14 @@ class _Section:
 
 
 def _without_licence(text: str) -> str:
-    return _END.split(_START.split(text, maxsplit=1)[-1], maxsplit=1)[0]
+    return str(_END.split(_START.split(text, maxsplit=1)[-1], maxsplit=1)[0])
 
 
 def _paragraphs(text: str) -> Iterator[str]:
     in_long_lines = sum(len(line) for line in text.split("\n") if len(line) > LONGEST_WRAPPED_LINE)
     is_wrapped = in_long_lines < len(text) / 2
     text = _BROKEN_SENTENCE.sub("\n", _INSERTION.sub("", text))
+    text = _CHAPTER_LINE.sub(r"\n\g<0>\n", text)  # some lack the blank line before or after
     for block in regex.split(r"\n\s*\n", text):
         block = block.strip("\n").rstrip()
         for paragraph in [block] if is_wrapped else block.split("\n"):

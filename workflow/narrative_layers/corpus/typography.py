@@ -27,4 +27,4 @@ _SINGLE_QUOTED = regex.compile(
 def unify(paragraph: str) -> str:
     for pattern, replacement in _SAME_EVERYWHERE:
         paragraph = pattern.sub(replacement, paragraph)
-    return _SINGLE_QUOTED.sub(r'"\1"', paragraph)
+    return str(_SINGLE_QUOTED.sub(r'"\1"', paragraph))

@@ -37,24 +37,24 @@ def guess_wide(
     is_mapped = any(roles[role] != role for role in ("author", "text"))
     if len(names) < 3 or is_mapped or names.keys() & {"author", "text"}:
         return None
-    narrative = roles["narrative"] if roles["narrative"] in names else next(iter(names))
     try:
         rows = [row for _, row in read([*names], [])]
     except MissingColumnError:
         return None
-    if len({row[narrative] for row in rows}) < len(rows) or not rows:
-        return None
     lengths = {
-        key: median([len(words(row[key])) for row in rows if row[key].strip()] or [0])
+        key: median(filled)
         for key in names
+        if (filled := [len(words(row[key])) for row in rows if row[key].strip()])
     }
-    least = max(FEWEST_WORDS, LEAST_SHARE * max(lengths.values()))
-    styles = [key for key in names if key != narrative]
+    least = max(FEWEST_WORDS, LEAST_SHARE * max(lengths.values(), default=0))
+    labels = [key for key in lengths if lengths[key] < least or key == roles["narrative"]]
+    styles = [key for key in lengths if key not in labels]
     is_wide = (
-        all(lengths[key] >= least for key in styles)
-        and roles["narrative"] in (narrative, "narrative")
-        and (narrative == roles["narrative"] or lengths[narrative] < least)
+        len(labels) == 1
+        and len(styles) > 1
+        and roles["narrative"] in (labels[0], "narrative")
+        and len({row[labels[0]] for row in rows}) == len(rows)
         and all(len(words(names[key])) < lengths[key] for key in styles)  # or there is no header
         and all(row.keys() - {""} == names.keys() for row in rows)
     )
-    return ([names[key] for key in styles], narrative) if is_wide else None
+    return ([names[key] for key in styles], labels[0]) if is_wide else None
