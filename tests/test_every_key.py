@@ -74,6 +74,10 @@ TABLE_CHANGES = {
     "reference": ("real.csv", "fidelity"),
     "table.encoding": ("cp1252", "corpus"),
     "table.sheet": ("Sheet", "corpus"),
+    "table.styles": (["text", "summary"], "corpus"),
+    "passages.words": (8, "corpus"),
+    "passages.per_work": (1, "corpus"),
+    "passages.keep_typography": (True, "corpus"),
 }
 CHANGES = EXCERPT_CHANGES | TABLE_CHANGES
 

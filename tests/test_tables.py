@@ -28,10 +28,10 @@ def delimited(rows, **options):
     return buffer.getvalue()
 
 
-def read(tmp_path, content, name="t.csv", encoding="utf-8", sheet=None, **columns):
+def read(tmp_path, content, name="t.csv", encoding="utf-8", sheet=None, styles=(), **columns):
     if content is not None:
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_texts(tmp_path / name, Columns(**columns).model_dump(), encoding, sheet)
+    return read_texts(tmp_path / name, Columns(**columns).model_dump(), encoding, sheet, styles)
 
 
 CLEAN = delimited([HEADER, *ROWS], lineterminator="\n")
@@ -48,6 +48,9 @@ SAVED = {
     "index.csv": delimited([["", *HEADER], *([i, *row] for i, row in enumerate(ROWS))]),
     "padded.csv": delimited([HEADER, *([f" {cell} " for cell in row] for row in ROWS)]),
     "joined.csv": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "array.json": json.dumps([dict(zip(HEADER, r, strict=True)) for r in ROWS], indent=1),
+    "table.parquet": pd.DataFrame(ROWS, columns=HEADER).assign(repeat=[1.0, 2, 1]).to_parquet(),
+    "source.csv": delimited([[*HEADER, "original"], *([*row, "The source."] for row in ROWS)]),
     "lines.jsonl": "\n\n".join(json.dumps(dict(zip(HEADER, r, strict=True))) for r in ROWS),
 }
 
@@ -83,6 +86,40 @@ def test_mapped_headers(tmp_path):
     assert read(tmp_path, content, narrative="story", author="told_by") == EXPECTED
 
 
+PLAIN, GRAND = "The mill burned in May.", "Alas, the mill was lost to fire!"
+WIDE = [["id", "Plain", "Grand style"], ["mill", PLAIN, GRAND], ["fox", "", GRAND]]
+WIDE_TEXTS = [
+    Text("mill", "Plain", 1, False, PLAIN),
+    Text("mill", "Grand style", 1, False, GRAND),
+    Text("fox", "Grand style", 1, False, GRAND),
+]
+
+
+def test_wide_tables(tmp_path):
+    assert read(tmp_path, delimited([["My corpus"], *WIDE], delimiter=";")) == WIDE_TEXTS
+    rows = [dict(zip(WIDE[0], row, strict=True)) for row in WIDE[1:]]
+    assert read(tmp_path, json.dumps(rows), "t.json") == WIDE_TEXTS
+
+
+def test_a_wide_table_with_other_columns_needs_its_styles_named(tmp_path):
+    content = delimited([*row, year] for row, year in zip(WIDE, ["year", 1900, 1901], strict=True))
+    with pytest.raises(UserError, match=r"table\.styles"):
+        read(tmp_path, content)
+    assert read(tmp_path, content, styles=WIDE[0][1:]) == WIDE_TEXTS
+
+
+def test_a_table_with_other_headers_is_not_taken_for_a_wide_one(tmp_path):
+    with pytest.raises(UserError, match="no column 'narrative', 'author', 'text'"):
+        read(tmp_path, delimited([["id", "by", "body"], ["a", "Poe", PLAIN], ["b", "Lee", GRAND]]))
+
+
+def test_an_unclear_original_column_is_ignored_only_on_request(tmp_path):
+    content = delimited([[*HEADER, "original"], *([*row, "x"] for row in ROWS)])
+    with pytest.raises(UserError, match=r"table\.columns\.original"):
+        read(tmp_path, content)
+    assert read(tmp_path, content, original=None) == EXPECTED
+
+
 def test_workbook(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me"])
@@ -116,6 +153,8 @@ BAD = {
     "past the limit of 50,000": ("t.csv", TOP + "a,b,x\n" * 50_000),
     "row 1: .*one JSON object a line": ("t.jsonl", "[1]"),
     "row 1: 'text' is not text": ("t.jsonl", '{"narrative": 1, "author": 2, "text": []}'),
+    "line 1 column 3": ("t.json", "[{"),
+    "not a readable Parquet": ("t.parquet", TOP),
     "not a readable workbook": ("t.xlsx", TOP),
     "save the corpus as": ("t.docx", TOP),
 }
