@@ -12,6 +12,7 @@ from narrative_layers.corpus.passages import choose_passages
 from narrative_layers.corpus.source import read_source
 from narrative_layers.corpus.typography import unify
 from narrative_layers.errors import UserError
+from narrative_layers.figures.fonts import NO_FONT
 from narrative_layers.limits import MAX_BOOK_BYTES, MAX_FOLDER_BYTES
 from narrative_layers.overlap import words
 from study import Study
@@ -194,7 +195,8 @@ def test_a_folders_hash_follows_its_works_alone(tmp_path):
     assert len({first, edited, input_digest(tmp_path)}) == 3
 
 
-NAMES = ["鲁迅_渡船.txt", "鲁迅_磨坊.txt", "प्रेमचंद/नाव.txt", "प्रेमचंद/चक्की.txt"]
+# No common font has the second title.
+NAMES = ["鲁迅_渡船.txt", "鲁迅_\U00018800.txt", "प्रेमचंद/नाव.txt", "प्रेमचंद/चक्की.txt"]
 
 
 @pytest.fixture
@@ -213,6 +215,10 @@ def test_the_workflow_reads_a_folder(books):
 
 @pytest.mark.slow
 def test_a_folder_is_analysed_and_archived(books):
-    assert "Glyph" not in books.run("results/small/archive.zip").output
+    output = books.run("all", "results/small/archive.zip").output
+    assert output.count(NO_FONT) == 1
+    assert "Glyph" not in output
+    assert "findfont" not in output
+    assert "passages of about 24 words" in (books.results / "report.html").read_text()
     members = zipfile.ZipFile(books.results / "archive.zip").namelist()
     assert {m for m in members if m.startswith("inputs/")} == {f"inputs/books/{n}" for n in NAMES}

@@ -1,5 +1,6 @@
 """Fonts for labels in any script."""
 
+import logging
 import warnings
 from contextlib import suppress
 
@@ -43,6 +44,8 @@ def fonts_for(text: str, font: str) -> list[str]:
     missing -= _drawn_by(font_manager.get_font(_file_of(font)), missing)
     if not missing:
         return [font]
+    # Many such fonts have no bold, which matplotlib would mention for every title.
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     # The files are searched, since matplotlib's own list lacks any font installed after it.
     offers = []
     for file in font_manager.findSystemFonts():
