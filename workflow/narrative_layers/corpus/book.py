@@ -30,8 +30,8 @@ _INSERTION = regex.compile(
     """,
     regex.VERBOSE | regex.MULTILINE,
 )
-# A footnote, or a row of stars.
-_NOT_PROSE = regex.compile(r"\[\w{1,3}\]\s+\P{Ll}|\{\*?\w{1,5}\}|\(\*\d+\)|~~|[\W_]*$")
+# A footnote, a bracket that is never closed, or a row of stars.
+_NOT_PROSE = regex.compile(r"\[\w{1,3}\]\s+\P{Ll}|\{\*?\w{1,5}\}|\(\*\d+\)|\[[^\]]*$|~~|[\W_]*$")
 _SPEAKER = regex.compile(
     r"""^(?: (?:[\d\p{Lu}]\p{L}*[ ]){0,2} \p{Lu}\p{L}*[.:] \n
            | (?!MRS?\.|DR\.|ST\.|[IVXLC]+\.) (?:\p{Lu}+[ ]){0,2} \p{Lu}{2,}[.:] [ ]
