@@ -4,7 +4,7 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from narrative_layers.overlap import words
+from narrative_layers.corpus.overlap import words
 
 TRICKLE = 200, None  # a space every moment, and never an answer
 

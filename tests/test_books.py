@@ -8,13 +8,13 @@ import pytest
 
 from narrative_layers.config import validate
 from narrative_layers.corpus.folder import input_digest
+from narrative_layers.corpus.overlap import words
 from narrative_layers.corpus.passages import choose_passages
 from narrative_layers.corpus.source import read_source
 from narrative_layers.corpus.typography import unify
 from narrative_layers.errors import UserError
 from narrative_layers.figures.fonts import NO_FONT
 from narrative_layers.limits import MAX_BOOK_BYTES, MAX_FOLDER_BYTES
-from narrative_layers.overlap import words
 from study import Study
 
 SENTENCES = [f"On day {n} the old ferry took Mr. Gray over the river." for n in range(200)]

@@ -1,3 +1,5 @@
+import zipfile
+
 import numpy as np
 import pytest
 
@@ -43,7 +45,15 @@ def test_a_study_with_a_folder_of_real_works(tmp_path, encoder):
         for title in ("first", "second"):
             text = f"In the {title} year of {name} nothing happened at all. {manner}"
             (tmp_path / "books" / name / f"{name} {title}.txt").write_text(text, encoding="utf-8")
-    study.run()
+    study.config["reference"] = str(tmp_path / "books")
+    (tmp_path / "model").symlink_to(encoder)
+    study.config["encoders"] = ["model"]
+    study.run("all", "archive")
+    with zipfile.ZipFile(study.results / "archive.zip") as archive:
+        assert {"inputs/books/Doyle/Doyle first.txt", "published/fidelity.csv"} < set(
+            archive.namelist()
+        )
+        assert b"reference: inputs/books" in archive.read("config/config.yaml")
     table = nl.load(study.results).fidelity
     assert list(table["author"]) == list(MANNERS) * 2
     assert (table[["accuracy", "real_accuracy", "control_accuracy"]] > 0.8).all(axis=None)
@@ -52,6 +62,8 @@ def test_a_study_with_a_folder_of_real_works(tmp_path, encoder):
     assert "for lack of real works: nobody." in page
     assert list(study.results.glob("figures/*/mean/fig8_fidelity.pdf"))
 
+    (tmp_path / "books/Doyle/Doyle first.txt").write_text("Another text altogether.")
+    assert "fidelity" in study.run("--dry-run").jobs
     del study.config["reference"]
     assert {"embed", "evidence"}.isdisjoint(study.run("paper").jobs)
     assert not [*study.results.glob("**/*~reference"), *study.results.glob("**/*fidelity.[cp]*")]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from narrative_layers.overlap import copied_share, words
+from narrative_layers.corpus.overlap import copied_share, words
 from test_cleaning import FERRY, GIVEN, SCRIPTS
 from test_config import excerpt_task
 

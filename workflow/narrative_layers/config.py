@@ -282,10 +282,15 @@ class Config(Section):
         return self
 
     def input_files(self) -> list[str]:
+        reference = [self.reference] if self.reference else []
         if self.corpus:
-            return [self.corpus]
+            return [self.corpus, *reference]
         prompts = [self.rewriter.system_prompt, self.rewriter.prompt, self.rewriter.voices]
-        return [*(narrative.file for narrative in self.narratives), *filter(None, prompts)]
+        return [
+            *(narrative.file for narrative in self.narratives),
+            *filter(None, prompts),
+            *reference,
+        ]
 
     def passages_of(self, source: str) -> Passages | None:
         """A folder is always cut into passages, and a table only when the config says how."""

@@ -13,6 +13,7 @@ if cfg.reference:
             "<logs>/read_reference.log",
         params:
             call=call("corpus", **cfg.reading(cfg.reference)),
+            content=layout.input_hashes[cfg.reference],
 
 
 use rule local_job as match_reference with:

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import regex
 
-from narrative_layers.overlap import words
+from narrative_layers.corpus.overlap import words
 
 LONGEST_WRAPPED_LINE = 120  # in characters
 LONGEST_TITLE = 80

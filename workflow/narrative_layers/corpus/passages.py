@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import regex
 
-from narrative_layers.overlap import words
+from narrative_layers.corpus.overlap import words
 
 LONGEST_SENTENCE = 300  # in words; more than this means that the text does not mark its sentences
 SHORTEST_STRETCH = 0.75  # of a passage

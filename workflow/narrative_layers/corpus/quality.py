@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from narrative_layers.corpus.overlap import copied_share, words
 from narrative_layers.formats.corpus import FACTORS, Text
 from narrative_layers.formats.origins import Embedded, Origins
 from narrative_layers.limits import MAX_UNKNOWN_SHARE
-from narrative_layers.overlap import copied_share, words
 
 _LEVELS = {"all": (), "author": ("author",), "narrative": ("narrative",), "cell": FACTORS}
 _AVERAGED = ("words", "length_ratio", "copied_share", "unknown_share")  # all others are summed

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
+from narrative_layers.corpus.overlap import words
 from narrative_layers.corpus.sheets import MissingColumnError, Record, header_key, read_records
 from narrative_layers.corpus.wide import Reader, guess_wide, read_wide
 from narrative_layers.errors import UserError
 from narrative_layers.files import tidy
 from narrative_layers.formats.corpus import FACTORS, Text
 from narrative_layers.limits import MAX_CELLS, MAX_TEXT_CHARACTERS, MAX_TEXTS
-from narrative_layers.overlap import words
 
 _REQUIRED = (*FACTORS, "text")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}

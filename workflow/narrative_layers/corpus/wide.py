@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from statistics import median
 
+from narrative_layers.corpus.overlap import words
 from narrative_layers.corpus.sheets import MissingColumnError, Record, header_key
-from narrative_layers.overlap import words
 
 Reader = Callable[[list[str], list[str]], list[Record]]  # takes required and optional headers
 FEWEST_WORDS = 4  # in the usual cell of a column of texts

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from narrative_layers.corpus.overlap import words
 from narrative_layers.evidence.probe import Features
 from narrative_layers.evidence.surface import log_lengths
 from narrative_layers.geometry.arrays import Floats, Ints
-from narrative_layers.overlap import words
 
 MIN_TEXTS_OF_A_TERM = 3
 SMALL_CORPUS = 100  # with fewer training texts, every term is kept

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 from scipy.sparse.csgraph import connected_components
 
+from narrative_layers.corpus.overlap import words
 from narrative_layers.geometry.arrays import Ints, encode, row_blocks
-from narrative_layers.overlap import words
 
 RUN_WORDS = 4
 NEAR_COPY_OVERLAP = 0.5  # of the shorter text's runs, the share that the other has too

@@ -7,8 +7,8 @@ from functools import cache
 
 import numpy as np
 
+from narrative_layers.corpus.overlap import words
 from narrative_layers.geometry.arrays import Floats, Ints, centre, group_means
-from narrative_layers.overlap import words
 
 # The marks of other scripts count as the Latin mark that does the same job.
 _MARKS = {

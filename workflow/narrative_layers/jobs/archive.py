@@ -55,7 +55,9 @@ def _places(names: list[str]) -> dict[str, str]:
 
 def _portable(config: Config, places: dict[str, str]) -> dict[str, Any]:
     settings = config.model_dump()
-    settings |= {"store": "store", "corpus": places.get(config.corpus or "")}
+    settings |= {"store": "store"} | {
+        key: places.get(settings[key]) for key in ("corpus", "reference")
+    }
     for narrative in settings["narratives"]:
         narrative["file"] = places[narrative["file"]]
     if config.corpus:  # nothing is rewritten, so the rewriter's files are not in the archive

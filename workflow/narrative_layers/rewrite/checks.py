@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from narrative_layers.overlap import copied_share, fragments, spelt_out, word_runs, words
+from narrative_layers.corpus.overlap import copied_share, fragments, spelt_out, word_runs, words
 from narrative_layers.rewrite.cleaning import START, Passage, extract
 from narrative_layers.rewrite.doubts import (
     are_mere_remarks,

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from narrative_layers.corpus.overlap import words
 from narrative_layers.files import tidy
-from narrative_layers.overlap import words
 from narrative_layers.rewrite.names import is_name, surnames
 
 START, END = "<retelling>", "</retelling>"

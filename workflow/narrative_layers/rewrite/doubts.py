@@ -10,7 +10,7 @@ import unicodedata
 from itertools import accumulate
 from operator import or_
 
-from narrative_layers.overlap import fragments, words
+from narrative_layers.corpus.overlap import fragments, words
 from narrative_layers.rewrite.cleaning import Passage
 from narrative_layers.rewrite.faults import Fault
 

@@ -9,10 +9,10 @@ from typing import Any
 import yaml
 
 from narrative_layers.config import Config, Rewriter
+from narrative_layers.corpus.overlap import words
 from narrative_layers.errors import UserError
 from narrative_layers.files import digest, read_text, tidy
 from narrative_layers.limits import MAX_TEXT_CHARACTERS
-from narrative_layers.overlap import words
 from narrative_layers.project import locate
 
 Slot = tuple[str, str, int]

@@ -1,5 +1,6 @@
 """How long a text is, and how much of its wording another repeats, in any script."""
 
+import re
 from functools import lru_cache
 
 import regex
@@ -23,12 +24,14 @@ _WORD = regex.compile(
     """,
     regex.VERBOSE | regex.VERSION1,
 )
+_ASCII_WORD = re.compile(r"\w+(?:'\w+)*")  # the same words, several times as fast
 _SYLLABLE_SIGN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Ethiopic}]")
 
 
 @lru_cache(maxsize=_TEXTS_IN_MIND)
 def _words(text: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(text.casefold().replace("\u2019", "'")))
+    folded = text.casefold().replace("\u2019", "'")
+    return tuple((_ASCII_WORD if folded.isascii() else _WORD).findall(folded))
 
 
 def words(text: str) -> list[str]:
