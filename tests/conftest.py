@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 import yaml
+from playwright.sync_api import sync_playwright
 
+from browser import BROWSER, LAPTOP, ROWS
 from fault_server import FaultServer
 from narrative_layers.models.hub import download
 from study import CHAT_MODEL, KEY, ROOT, Study, wait_until
@@ -22,16 +24,25 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.skip(reason="takes minutes: make test ARGS=--slow"))
 
 
-@pytest.fixture(scope="session")
-def encoder(tmp_path_factory):
-    """The first block of a real MiniLM: two layers, so that a whole study takes few jobs."""
+@pytest.fixture(params=[20, pytest.param(400, marks=pytest.mark.slow)])
+def seeds(request):
+    """One for each simulated study."""
+    return range(1, request.param + 1)
+
+
+def first_blocks_of_minilm(folder, blocks):
     from transformers import AutoModel, AutoTokenizer
 
     source = download("sentence-transformers/all-MiniLM-L6-v2", "encoders")
-    folder = tmp_path_factory.mktemp("encoder")
-    AutoModel.from_pretrained(source, num_hidden_layers=1).save_pretrained(folder)
+    AutoModel.from_pretrained(source, num_hidden_layers=blocks).save_pretrained(folder)
     AutoTokenizer.from_pretrained(source).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """A real model with two layers, so that a whole study takes few jobs."""
+    return first_blocks_of_minilm(tmp_path_factory.mktemp("encoder"), 1)
 
 
 @pytest.fixture(scope="session")
@@ -87,3 +98,45 @@ def paid(tmp_path, finished, server):
     (study.folder / "store/encoders").symlink_to(finished.folder / "store/encoders")
     study.environment["OPENAI_API_KEY"] = KEY
     return study
+
+
+@pytest.fixture(scope="session")
+def marked_up(tmp_path_factory):
+    """Two encoders of different depths and two poolings, on texts and labels full of markup."""
+    folder = tmp_path_factory.mktemp("report")
+    names = [
+        first_blocks_of_minilm(folder / n, i).name for i, n in enumerate(("model", "deeper"), 1)
+    ]
+    options = {"poolings": ["cls", "mean"], "evidence": {"random_weights": True}}
+    study = Study.of_table(folder, None, ROWS, encoders=names, **options)
+    study.run()
+    return study
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=BROWSER, args=flags)
+
+
+@pytest.fixture
+def open_report(browser):
+    """Opens a study's report offline. Any error or request that the page makes fails the test."""
+    pages, problems = [], []
+
+    def opened(study, address="", **device):
+        page = browser.new_context(offline=True, **{"viewport": LAPTOP} | device).new_page()
+        pages.append(page)
+        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("request", lambda r: r.url.startswith(("http", "ws")) and problems.append(r.url))
+        page.goto((study.results / "report.html").as_uri() + address)
+        page.wait_for_selector("#layers-probe-author .main-svg")
+        return page
+
+    yield opened
+    for page in pages:
+        assert page.evaluate("window.injected") is None
+        page.context.close()
+    assert problems == []

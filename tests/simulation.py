@@ -3,12 +3,14 @@
 import numpy as np
 
 from narrative_layers.evidence.adjustment import adjust
+from narrative_layers.evidence.contrasts import contrasts
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.measure import measure_layer
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.evidence.surface import surface_features
-from narrative_layers.report.findings import find
+from narrative_layers.formats.measured import Family
+from narrative_layers.report.view import View
 
 WIDTH = 16
 AUTHOR_EFFECTS = np.random.default_rng(0).normal(size=(50, WIDTH))
@@ -72,15 +74,37 @@ class Simulated:
             setattr(self, name, np.concatenate([getattr(self, name)] * 2))
         return self
 
-    def rows(self, layers=None, permutations=99):
-        """The narrative's row and the author's, for each layer."""
-        sample, measured = self.sample, []
+    def measured(self, layers=None, permutations=99, **options):
+        """The narrative's evidence and the author's, for each layer."""
+        sample, settings, measured = self.sample, Settings(permutations, seed=self.seed), []
         for number, layer in enumerate([self.x] if layers is None else layers):
-            for each in measure_layer(layer, sample, Settings(permutations, seed=self.seed)):
+            for each in measure_layer(layer, sample, settings, **options):
                 each.row.layer = number
                 measured.append(each)
         adjust(measured)
-        return [each.row for each in measured]
+        return measured
 
-    def finding(self, layers=None, **options):
-        return find(self.rows(layers, **options), {}, "author")
+    def rows(self, layers=None, permutations=99):
+        return [each.row for each in self.measured(layers, permutations)]
+
+    def view(self, layers=None, **options):
+        [view] = views({Family(None, "first", "mean"): self.measured(layers, **options)})
+        return view
+
+
+def views(families):
+    """What the report would be given, for each family that is no control."""
+    rows = {family: [each.row for each in layers] for family, layers in families.items()}
+    controls = {family.control: own for family, own in rows.items() if family.control}
+    compared = contrasts(families, Settings())
+    words = {factor: factor for factor in ("narrative", "author")}
+    return [
+        View(name, pooling, words, own, controls, [c for c in compared if c.encoder == name])
+        for (control, name, pooling), own in rows.items()
+        if not control
+    ]
+
+
+def allowed(seeds, rate=0.05):
+    """The rate, plus two and a half standard errors of this many studies."""
+    return rate + 2.5 * np.sqrt(rate * (1 - rate) / len(seeds))

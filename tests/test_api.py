@@ -7,7 +7,8 @@ import pytest
 from matplotlib.text import Text
 
 import narrative_layers as nl
-from narrative_layers.catalogue import FIGURES
+from narrative_layers.catalogue import figures_of
+from narrative_layers.config import Config
 from narrative_layers.errors import UserError
 from narrative_layers.formats.results import Results
 from study import ROOT
@@ -94,7 +95,7 @@ def test_a_study_says_what_it_has(finished, tmp_path):
         Results(study.folder, study.names, inputs=[]).gdv  # noqa: B018
 
 
-@pytest.mark.parametrize("name", [figure.name for figure in FIGURES])
+@pytest.mark.parametrize("name", figures_of(Config(corpus=__file__).model_dump()))
 def test_figures_take_a_journals_width_and_font(finished, name):
     settings = dict(matplotlib.rcParams)
     figure = nl.load(finished.results).figure(name, width=3.5, font="serif", layers=[1])

@@ -6,9 +6,8 @@ import pytest
 from narrative_layers.evidence.fidelity import resemblance
 from narrative_layers.evidence.permutation import adjust_across_layers
 from narrative_layers.evidence.settings import Settings
-from narrative_layers.report.findings import find
-from narrative_layers.report.verdict import Verdict
-from simulation import Simulated
+from narrative_layers.report.verdict import Verdict, verdict
+from simulation import Simulated, allowed
 
 NO_STYLE = {Verdict.NOT_DETECTED, Verdict.TOO_SMALL, Verdict.UNTESTABLE}
 EIGHT_AND_TWO = 2 + 6 * np.eye(10, dtype=int)
@@ -49,19 +48,9 @@ DESIGNS = {
 }
 
 
-@pytest.fixture(params=[20, pytest.param(400, marks=pytest.mark.slow)])
-def seeds(request):
-    return range(1, request.param + 1)
-
-
-def allowed(seeds, rate=0.05):
-    """The rate, plus two and a half standard errors of this many studies."""
-    return rate + 2.5 * np.sqrt(rate * (1 - rate) / len(seeds))
-
-
 def claims_style(rows, surface_differs):
-    verdict = find(rows, {}, "author").verdict
-    return verdict not in NO_STYLE and not (surface_differs and verdict == Verdict.SURFACE)
+    answer = verdict(rows[::2], rows[1::2])
+    return answer not in NO_STYLE and not (surface_differs and answer == Verdict.SURFACE)
 
 
 @pytest.mark.parametrize("design", DESIGNS)

@@ -47,6 +47,7 @@ EXCERPT_CHANGES = {
     "rewriter.prices.output": (2, RECORD_ONLY),
     "encoders": (["other-encoder"], "embed"),
     "poolings": (["mean", "cls"], "embed"),
+    "ablations": (["shuffled"], "ablate"),
     "precision": ("bfloat16", "embed"),
     "max_length": (8, "embed"),
     "seed": (1, "evidence"),

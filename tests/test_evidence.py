@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -21,8 +20,8 @@ from narrative_layers.evidence.surface import KINDS, surface_features
 from narrative_layers.evidence.variance import variance_shares
 from narrative_layers.geometry.arrays import standardise
 from narrative_layers.geometry.gdv import gdv
-from narrative_layers.report.findings import find
-from narrative_layers.report.verdict import Verdict
+from narrative_layers.report.findings import details
+from narrative_layers.report.verdict import Verdict, verdict
 from simulation import WIDTH, Simulated
 from study import ROOT
 
@@ -182,7 +181,7 @@ def test_unequal_cells_keep_the_papers_gdv_and_test_another():
     assert row.gdv == pytest.approx(gdv(study.x, study.author))
     assert row.gdv < 0 < row.gdv_tested
     assert row.texts_tested == 300
-    assert "On the 300 texts tested" in study.finding().sentences[1]
+    assert "On the 300 texts tested" in details(study.view())[1]
 
 
 def test_constant_layer():
@@ -209,7 +208,7 @@ def test_a_class_of_one_spoils_only_its_own_gdv():
     assert narrative.p_value == author.p_value == 0.01
     assert author.gdv is None
     assert "99 has only one text" in author.note
-    assert "adjusted p = 0.01" in study.finding().sentences[1]
+    assert "adjusted p = 0.01" in details(study.view())[1]
     assert author.chance == pytest.approx(0.2)
 
 
@@ -222,7 +221,7 @@ def test_eighty_layers_can_be_tested():
     layers = [study.x + 0.1 * study.random.normal(size=study.x.shape) for _ in range(80)]
     rows = study.rows(layers, permutations=999)
     assert max(row.p_adjusted for row in rows[1::2]) < 0.01
-    assert find(rows, {}, "author").verdict == Verdict.CLUSTERS
+    assert verdict(rows[::2], rows[1::2]) == Verdict.CLUSTERS
 
 
 @pytest.mark.parametrize(
@@ -237,9 +236,9 @@ def test_eighty_layers_can_be_tested():
     ],
 )
 def test_verdicts(study, expected):
-    found = study.finding([np.ones_like(study.x), study.x])
-    assert found.verdict == expected
-    assert "(author) peaks at layer 1:" in found.sentences[1]
+    view = study.view([np.ones_like(study.x), study.x])
+    assert view.verdict == expected
+    assert "by author is lowest at layer 1:" in details(view)[1]
 
 
 def test_books_get_the_full_evidence():
@@ -255,7 +254,7 @@ def test_books_get_the_full_evidence():
     assert author.variance_share == pytest.approx((between**2).sum() / (scaled**2).sum())
     assert work.gdv_within < 0
     assert author.gdv_low < author.gdv < author.gdv_high
-    assert "whole works are shuffled" in study.finding().sentences[1]
+    assert "whole works are shuffled" in details(study.view())[1]
 
 
 def test_a_single_work_a_short_work_and_a_shared_title():
@@ -274,13 +273,3 @@ def test_one_text_for_each_work_can_still_test_the_authors():
     work, author = Simulated(1, 1, 0, shape=(10, 4, 1)).nested().rows()
     assert author.p_value == 0.01
     assert (work.gdv, work.p_value, work.probe_accuracy) == (None, None, None)
-
-
-@pytest.mark.parametrize(
-    ("accuracy", "simplified", "words"),
-    [(0, False, "is above"), (0, True, "not compared"), (1, True, "is below")],
-)
-def test_the_encoder_is_above_no_weakened_control(accuracy, simplified, words):
-    rows = Simulated(1, 0.4).rows()
-    rival = replace(rows[1], probe_accuracy=accuracy, probe_simplified=simplified)
-    assert words in find(rows, {"Words": [rival]}, "author").sentences[2]

@@ -328,6 +328,7 @@ def test_each_error_is_put_down_to_its_cause(tmp_path, server, answer, advice):
 
 def test_a_reply_that_cannot_be_stored_stops_the_requests(paid, server):
     def block_the_store(request):
+        (paid.folder / "store/replies").rmdir()
         (paid.folder / "store/replies").write_text("not a folder")
         return passage(request)
 

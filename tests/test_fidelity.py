@@ -43,7 +43,7 @@ def test_a_study_with_a_folder_of_real_works(tmp_path, encoder):
     ):
         (tmp_path / "books" / name).mkdir(parents=True)
         for title in ("first", "second"):
-            text = f"In the {title} year of {name} nothing happened at all. {manner}"
+            text = f"In the {title} year of {name} the {title} thing happened. {manner}"
             (tmp_path / "books" / name / f"{name} {title}.txt").write_text(text, encoding="utf-8")
     study.config["reference"] = str(tmp_path / "books")
     (tmp_path / "model").symlink_to(encoder)

@@ -1,147 +1,178 @@
-import os
-import shutil
+"""What the report says, and its charts, in a real browser."""
 
-import h5py
-import numpy as np
+import csv
+import json
+import re
+from xml.etree import ElementTree
+
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from scipy.spatial.distance import pdist
+from PIL import Image, ImageColor
+from playwright.sync_api import expect
 
-from study import EXCERPTS, Study
+import narrative_layers as nl
+from browser import AUTHORS, ROWS, drawn, needs_browser, saved
+from narrative_layers.figures.palette import COLOURS
+from narrative_layers.formats.keys import public_names
+from narrative_layers.formats.tables import select
+from study import Study
 
-BROWSER = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not BROWSER, reason="no Chromium on PATH or in $CHROMIUM")
-
-MARKUP = '</script><!--<script><img src=x onerror="window.injected=1"> {{ 7*7 }} &amp;'
-AUTHORS = ["<b>bold</b>", r"$\notatex{$", "=1+1"]
-ENDINGS = ["So it goes.", "Nobody could ever say why that was.", MARKUP]
-ROWS = [
-    (narrative, author, f"{text} {ending}")
-    for narrative, text in EXCERPTS.items()
-    for author, ending in zip(AUTHORS, ENDINGS, strict=True)
-]
+pytestmark = needs_browser
 
 
-@pytest.fixture(scope="module")
-def marked_up(tmp_path_factory, encoder):
-    options = {"poolings": ["cls", "mean"], "evidence": {"random_weights": True}}
-    study = Study.of_table(tmp_path_factory.mktemp("report"), encoder, ROWS, **options)
-    study.run()
-    return study
+def lines_of(page, chart):
+    """The curves by name, once the chart has been drawn for the current view."""
+    page.evaluate("() => new Promise((resolve) => setTimeout(resolve, 20))")
+    traces = page.evaluate("id => document.getElementById(id).data", chart)
+    return {(t["name"], t["xaxis"]): t for t in traces if t.get("hoverinfo") != "skip"}
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=BROWSER, args=flags)
+def test_the_page_opens_with_what_was_done_and_explains_its_terms(finished, open_report):
+    page = open_report(finished)
+    opening = page.locator("#answer").inner_text()
+    assert "retold 2 narratives in the manner of 2 authors, which gave 8 texts" in opening
+    assert "Banerjee" in opening
+    expect(page.locator("#answer [data-chart]")).to_be_in_viewport(ratio=1)
+    text = page.locator("main").inner_text()
+    for term, explanation in (
+        ("GDV", "Generalized Discrimination Value (GDV)"),
+        ("probe", "A probe is a simple classifier"),
+        ("pooling", "and pooling makes one vector"),
+        ("adjusted p", "An adjusted p is"),
+        ("TF-IDF", "weighted more (TF-IDF)"),
+    ):
+        assert text.index(term) == text.index(explanation) + explanation.index(term)
+    expect(page.locator("#comparison, #ablations, #fidelity, #view-bar:visible")).to_have_count(0)
 
 
-@pytest.fixture
-def open_report(browser):
-    context, problems = browser.new_context(offline=True), []
-    page = context.new_page()
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("pageerror", problems.append)
-    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
-
-    def opened(study):
-        page.goto((study.results / "report.html").as_uri())
-        page.wait_for_selector("#probe-author .main-svg")
-        return page
-
-    yield opened
-    assert page.evaluate("window.injected") is None
-    context.close()
-    assert problems == []
-
-
-def drawn(page):
-    """The coloured points by corpus row: (x, y, colour)."""
-    trace = page.evaluate("document.getElementById('scatter').data[1]")
-    points = zip(trace["x"], trace["y"], trace["marker"]["color"], strict=True)
-    return dict(sorted(zip(trace["customdata"], points, strict=True)))
-
-
-def point_at(page, row):
-    page.locator("#scatter").scroll_into_view_if_needed()
-    position = page.evaluate("row => scatter.data[1].customdata.indexOf(row)", row)
-    position += page.evaluate("scatter.data[0].x.length")
-    box = page.locator("#scatter .point").nth(position).bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
-def test_controls_show_the_tables(marked_up, open_report):
-    page = open_report(marked_up)
-    [folder] = (marked_up.results / "projections").iterdir()
-    for row in marked_up.table("gdv.csv"):
-        if row["space"] == "full":
-            continue
-        page.select_option("#view", str(["cls", "mean"].index(row["pooling"])))
-        page.select_option("#space", row["space"])
-        page.select_option("#factor", row["factor"])
-        page.locator("#layer").fill(row["layer"])
-        expect(page.locator("#status")).to_contain_text(f"GDV {float(row['gdv']):.3f} in this")
-        name = (
-            f"projections/{folder.name}/{row['pooling']}/{row['space']}/layer_0{row['layer']}.csv"
-        )
-        expected = [(float(point["x"]), float(point["y"])) for point in marked_up.table(name)]
-        points = list(drawn(page).values())
-        assert pdist([point[:2] for point in points]) == pytest.approx(pdist(expected), abs=1e-5)
-        labels = [text[row["factor"]] for text in marked_up.corpus()]
-        colours = [point[2] for point in points]
-        assert len({*zip(labels, colours, strict=True)}) == len({*colours}) == 3
-
-
-def test_hover_click_search_and_legend(marked_up, open_report):
-    page = open_report(marked_up)
-    page.mouse.move(*point_at(page, 2))
-    expect(page.locator("#tooltip p")).to_have_text(ROWS[2][2])
-    page.mouse.click(*point_at(page, 2))
-    expect(page.locator("#chosen h3")).to_have_text("storm · =1+1 · 1")
-    with h5py.File(
-        min(marked_up.results.glob("embeddings/*/cls/layer_01.h5"), key=lambda p: len(str(p)))
-    ) as file:
-        order = np.linalg.norm(file["embeddings"][:] - file["embeddings"][2], axis=1).argsort()
-    expect(page.locator("#neighbours p")).to_have_text([ROWS[i][2] for i in order[1:6]])
-
-    page.fill("#search", "BRASS key")
-    assert list(drawn(page)) == [3, 4, 5]
-    page.fill("#search", "")
-    page.select_option("#factor", "author")
-    page.get_by_role("button", name=AUTHORS[0]).click()
-    assert list(drawn(page)) == [1, 2, 4, 5, 7, 8]
-    page.click("#show-all")
-    assert len(drawn(page)) == 9
-
-
-def test_trends_and_answer_follow_the_evidence(marked_up, open_report):
-    page = open_report(marked_up)
-    page.select_option("#view", "1")
-
-    def wanted(name, **keys):
-        keys |= {"pooling": "mean", "factor": "author"}
-        return [row for row in marked_up.table(name) if keys.items() <= row.items()]
-
-    lines = {t["name"]: t["y"] for t in page.evaluate("document.getElementById('gdv-author').data")}
-    rows, random = wanted("evidence.csv"), wanted("controls.csv", control="random weights")
-    for name, key in (("Encoder", "gdv"), ("Permutation mean", "gdv_null"), ("low", "gdv_low")):
-        assert lines[name] == [float(row[key]) for row in rows]
-    assert lines["Random weights"] == [float(row["gdv"]) for row in random] != lines["Encoder"]
-    peak = min(rows, key=lambda row: float(row["gdv"]))
-    sentence = f"(author) peaks at layer {peak['layer']}: GDV {float(peak['gdv']):.3f}"
-    expect(page.locator(".finding").nth(1)).to_contain_text(sentence)
-    expect(page.locator("#caveats")).to_contain_text("With 3 narratives")
+def test_encoders_of_different_depths_share_their_axes(marked_up, open_report):
+    page, study = open_report(marked_up), nl.load(marked_up.results)
+    lines = lines_of(page, "overview-gdv")
+    assert lines["deeper, mean pooling", "x2"]["x"] == [0, 0.5, 1]
+    assert lines["model, cls pooling", "x"]["x"] == [0, 1]
+    expect(page.locator("#comparison tbody tr")).to_have_count(4)
+    expect(page.locator("#comparison")).to_contain_text("Tightest clusters by narrative:")
+    limits = set()
+    for name, last in (("deeper", 2), ("model", 1)):
+        page.select_option("#view", f"{name}, mean pooling")
+        page.locator("#layer").fill(str(last))
+        expect(page.locator("#layer")).to_have_attribute("max", str(last))
+        keys = {"encoder": name, "pooling": "mean", "factor": "author"}
+        rows, lines = select(study.evidence, **keys), lines_of(page, "layers-gdv-author")
+        assert lines["Language model", "x"]["y"] == pytest.approx(list(rows["gdv"]))
+        assert lines["Labels shuffled", "x"]["y"] == pytest.approx(list(rows["gdv_null"]))
+        limits.add(str(page.evaluate("window['layers-gdv-author'].layout.yaxis.range")))
+        untrained = select(study.controls, control="random weights", **keys)["gdv"]
+        drawn_line = lines_of(page, "ablations-gdv-author")["Random weights", "x"]
+        assert drawn_line["y"] == pytest.approx(list(untrained))
+        peak = rows.loc[rows["gdv"].idxmin()]
+        sentence = f"by author is lowest at layer {peak['layer']}: {peak['gdv']:.3f}"
+        expect(page.locator("#layers [data-view]:visible")).to_contain_text(sentence)
+        assert page.locator("#figures [data-view]:visible img").count() == 10
+    assert len(limits) == 1
+    expect(page.locator("#figures figcaption:visible").first).to_contain_text("comparison")
+    expect(page.locator("#ablations [data-view]:visible")).to_contain_text("has learned")
     expect(page.locator("#quality-author td.label")).to_have_text(AUTHORS)
-    expect(page.locator("#figures img")).to_have_count(15)
     assert "'=1+1" in {row["author"] for row in marked_up.table("quality.csv")}
 
 
-def test_a_rewrite_is_shown_beside_its_original_on_a_phone(finished, open_report):
-    page = open_report(finished)
-    page.set_viewport_size({"width": 390, "height": 844})
-    page.wait_for_function("document.documentElement.scrollWidth <= 390")
-    page.fill("#search", "garden · a poet · 2")
-    page.mouse.click(*point_at(page, 7))
-    expected = [finished.corpus()[7]["text"], EXCERPTS["garden"]]
-    expect(page.locator("#chosen p")).to_have_text(expected)
+def test_charts_save_with_their_labels_and_numbers(marked_up, open_report):
+    page, study = open_report(marked_up), nl.load(marked_up.results)
+    page.select_option("#factor", "author")
+    for chart, labels in (
+        ("scatter", [*AUTHORS, "PCA 1", "PCA of layer 1, by author: model, cls pooling"]),
+        ("matrix", [*AUTHORS, "Given to", "Who is confused with whom?"]),
+        ("layers-probe-author", ["Naming the author", "Layer", "Character n-grams", "Chance"]),
+    ):
+        picture = ElementTree.parse(saved(page, chart, "SVG"))
+        assert {"".join(text.itertext()) for text in picture.findall(".//{*}text")} > set(labels)
+        assert Image.open(saved(page, chart, "PNG")).width == 2000
+
+    def table(chart):
+        return list(csv.DictReader(saved(page, chart, "CSV").read_text("utf-8").splitlines()))
+
+    rows = [r for r in table("layers-probe-author") if r["line"] == "Language model"]
+    expected = select(study.evidence, encoder="model", pooling="cls", factor="author")
+    assert [float(row["value"]) for row in rows] == pytest.approx(list(expected["probe_accuracy"]))
+    assert [row["author"] for row in table("scatter")][:3] == [*AUTHORS[:2], "'=1+1"]
+    assert sum(float(row["share"]) for row in table("matrix")) == pytest.approx(3)
+
+
+def test_a_figure_enlarges(marked_up, open_report):
+    page = open_report(marked_up)
+    figure = page.locator("#figures img:visible").nth(1)
+    figure.click()
+    enlarged = page.locator("#enlarged img")
+    assert enlarged.get_attribute("src") == figure.get_attribute("src")
+    assert enlarged.bounding_box()["width"] > 2 * figure.bounding_box()["width"]
+    page.keyboard.press("Escape")
+    expect(enlarged).to_be_hidden()
+
+
+def test_a_cell_of_the_matrix_leads_to_its_texts(marked_up, open_report):
+    page, study = open_report(marked_up), nl.load(marked_up.results)
+    given = select(study.predictions, encoder="model", pooling="cls", factor="author")
+    true, predicted = given.iloc[-1][["true", "predicted"]]
+    page.get_by_title(f"{true}, given to {predicted}").click()
+    ids = study.texts["id"][list(drawn(page))]
+    assert set(ids) == set(select(given, true=true, predicted=predicted)["id"])
+    expect(page.get_by_role("listbox").get_by_role("option")).to_have_count(len(ids))
+    expect(page.locator("#scatter")).to_be_in_viewport()
+    page.locator("#filters button").click()
+    assert len(drawn(page)) == len(ROWS)
+
+
+def test_a_study_of_books_is_told_in_its_own_words(tmp_path, encoder, open_report):
+    manners = {"Austen": "the ladies danced", "Melville": "the whale swam", "Poe": "a raven wept"}
+    for author, manner in manners.items():
+        for number, title in enumerate(("First", "Second", "Third")):
+            days = (
+                f"On {title} day {7 * day + number} {manner} in town {day}." for day in range(4)
+            )
+            (tmp_path / "shelf" / author).mkdir(parents=True, exist_ok=True)
+            (tmp_path / "shelf" / author / f"{title} {author[0]}.txt").write_text(" ".join(days))
+    options = {"corpus": str(tmp_path / "shelf"), "passages": {"words": 10}, "poolings": ["last"]}
+    study = Study.of_table(tmp_path, encoder, [], **options)
+    study.run()
+    page, tables = open_report(study), nl.load(study.results)
+    page.evaluate("document.querySelectorAll('details').forEach((part) => (part.open = true))")
+    provenance = page.locator("#methods pre").inner_text()
+    text = page.locator("body").inner_text().replace(provenance, "")
+    assert not re.findall(
+        r"(?i)narrative(?! Layers| Clustering)|rewri|original|\bcontent|No probe", text
+    )
+    assert "rewriter" not in json.loads(provenance)["config"]
+    for absent in (str(tmp_path.parent), str(encoder.parent), "SmolLM3"):
+        assert absent not in page.content()
+
+    assert f"We took {len(tables.texts)} passages from 9 works by 3 authors" in text
+    for factor, word in (("narrative", "work"), ("author", "author")):
+        [row] = select(tables.evidence, factor=factor, layer=1).itertuples()
+        assert f"By {word} it reaches {row.gdv:.3f}" in text
+        assert f"{row.probe_accuracy:.0%} of the time at layer 1 (chance 33.3%" in text
+    top = tables.attributions.iloc[0]
+    cells = page.locator(".works tbody tr").first.locator("td")
+    expect(cells.nth(2)).to_contain_text(f"{top['predicted']} {top['share']:.0%}")
+    for chart in page.locator("[data-chart]:visible").all():
+        assert chart.locator(".point").count()
+
+    expect(page.locator("#legend .group")).to_have_text(list(manners))
+    page.locator("#legend .group").first.click()
+    assert len({colour for _, _, colour in drawn(page).values()}) == 2
+    legend = tables.figure("fig4_pca_narrative").axes[0].get_legend()
+    assert [entry.get_text() for entry in legend.texts][2:4] == [
+        "Austen: Third A",
+        "Melville: First M",
+    ]
+    assert len({(h.get_color(), h.get_marker()) for h in legend.legend_handles}) == 9
+
+
+def test_private_paths_keep_just_enough_to_differ():
+    names = ["/home/a/run1/final", "/home/a/run2/final", "org/model"]
+    assert list(public_names(names).values()) == ["run1/final", "run2/final"]
+
+
+@pytest.mark.parametrize("colour", COLOURS)
+def test_each_colour_has_a_contrast_of_three_on_white(colour):
+    linear = [((v / 255 + 0.055) / 1.055) ** 2.4 for v in ImageColor.getrgb(colour)]
+    luminance = 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+    assert 1.05 / (luminance + 0.05) >= 3

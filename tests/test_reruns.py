@@ -143,7 +143,7 @@ def edit(study, module, addition="\nEDITED = 1\n"):
     [
         ("geometry/mds.py", AFTER_MDS),
         ("figures/trends.py", {"figure", "report"}),
-        ("report/page/report.js", {"report"}),
+        ("report/page/main.js", {"report"}),
     ],
 )
 def test_library_code(study, module, rules):

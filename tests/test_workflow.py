@@ -46,7 +46,7 @@ def test_gdv_table_follows_from_the_stored_embeddings_and_projections(finished):
 def test_figures_and_provenance(finished):
     for suffix in ("png", "pdf"):
         names = sorted(path.name[:4] for path in finished.results.glob(f"figures/*/cls/*.{suffix}"))
-        assert names == [f"fig{number}" for number in range(1, 8)]
+        assert names == ["conf", *(f"fig{number}" for number in range(1, 8)), "loca"]
     provenance = json.loads((finished.results / "provenance.json").read_text())
     assert provenance["config"]["mds"]["max_iter"] == 300
     accelerator = torch.accelerator.current_accelerator(check_available=True)

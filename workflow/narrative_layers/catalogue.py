@@ -1,4 +1,4 @@
-"""Every projection, control and figure, declared once. docs/extending.md shows how to add one.
+"""Every projection, control, ablation and figure, declared once; see docs/extending.md.
 
 Paths, clean-up, tables and the report follow from these declarations. A job is given only the
 declaration that it needs, so adding one reruns no unrelated job. Functions are named as
@@ -28,8 +28,22 @@ class Control:
     label: str
     colour: str
     method: str  # for the methods paragraph
-    function: str | None  # (texts) -> evidence.probe.Features; None if it needs the encoder
+    function: str  # (texts) -> evidence.probe.Features
     lexical: bool = False  # the report compares the encoder with the best of these
+
+
+@dataclass(frozen=True)
+class Ablation:
+    """A control that is embedded like the study itself, with one thing taken away."""
+
+    name: str  # in controls.csv
+    label: str
+    colour: str
+    removes: str  # for the report
+    method: str  # for the methods paragraph
+    # (texts, **settings) -> corpus.ablations.Altered. None alters the weights and not the texts.
+    function: str | None
+    settings: Callable[[Config], Mapping[str, Any]] = lambda config: {}
 
 
 @dataclass(frozen=True)
@@ -37,11 +51,11 @@ class Figure:
     name: str
     caption: str  # {narrative} and {author} stand for what this study calls its two factors
     function: str  # (results, style, **options) -> matplotlib.figure.Figure
-    reads: tuple[str, ...]  # files in the study's folder, which may hold {view} and {layer}
+    reads: tuple[str, ...]  # files besides corpus.jsonl; their names may hold {view} and {layer}
     options: Mapping[str, Any] = field(default_factory=dict)
     paper: bool = False  # whether the target `paper` draws it
     per_view: bool = True  # one for each encoder and pooling, or else one for the whole study
-    needs: str | None = None  # a setting without which the study has no such figure
+    applies: Callable[[Mapping[str, Any]], Any] = lambda config: True  # whether a study has it
 
 
 PROJECTIONS = (
@@ -62,13 +76,6 @@ PROJECTIONS = (
     ),
 )
 
-RANDOM_WEIGHTS = Control(
-    name="random weights",
-    label="Random weights",
-    colour="#44AA99",
-    method="each encoder with random weights",
-    function=None,
-)
 CONTROLS = (
     Control(
         name="words",
@@ -89,19 +96,62 @@ CONTROLS = (
     Control(
         name="length",
         label="Text length",
-        colour="#999933",
+        colour="#85851F",
         method="the logarithms of the word and character counts",
         function="evidence.controls:length_features",
     ),
-    RANDOM_WEIGHTS,
 )
+
+ABLATIONS = (
+    Ablation(
+        name="shuffled",
+        label="Shuffled words",
+        colour="#332288",
+        removes="the order of the words",
+        method="the words of each text in a seeded random order",
+        function="corpus.ablations:shuffled",
+        settings=lambda config: {"seed": config.seed},
+    ),
+    Ablation(
+        name="unpunctuated",
+        label="No punctuation",
+        colour="#AA4499",
+        removes="punctuation, capitals and line breaks",
+        method="each text in lower case, without punctuation and line breaks",
+        function="corpus.ablations:unpunctuated",
+    ),
+    Ablation(
+        name="nameless",
+        label="Names masked",
+        colour="#117733",
+        removes="proper names, as found by their capitals",
+        method="each text with X for every name, which is a word that the corpus has with a "
+        "capital inside a sentence more often than in lower case",
+        function="corpus.ablations:nameless",
+    ),
+    Ablation(
+        name="random weights",
+        label="Random weights",
+        colour="#777777",
+        removes="all that the encoder has learned",
+        method="each encoder with random weights",
+        function=None,
+    ),
+)
+
+
+def ablations_of(config: Mapping[str, Any]) -> list[Ablation]:
+    """Those that a study has. A config from before version 0.2 has no `ablations`."""
+    chosen, untrained = config.get("ablations", []), config["evidence"]["random_weights"]
+    return [each for each in ABLATIONS if (each.name in chosen if each.function else untrained)]
+
 
 # The columns of evidence.csv that figure 6 and the report draw beside the GDV.
 GDV_VARIANTS = (
-    ("gdv_null", "Permutation mean", "#888888", "dotted"),
+    ("gdv_null", "Labels shuffled", "#777777", "dotted"),
     ("gdv_within", "Other factor's means removed", "#000000", "dashed"),
     ("gdv_beyond_surface", "Length and punctuation removed", "#882255", "solid"),
-    ("gdv_without_originals", "Without originals", "#88CCEE", "dashdot"),
+    ("gdv_without_originals", "Without originals", "#3391D4", "dashdot"),
 )
 
 
@@ -112,7 +162,7 @@ def _grid(projection: Projection, factor: str) -> Figure:
         name=(f"fig{number}_" if number else "") + f"{projection.name}_{factor}",
         caption=f"{projection.label} of each layer, by {{{factor}}}.",
         function="figures.grid:draw_grid",
-        reads=("corpus.jsonl", "gdv.csv", "projections.csv", points),
+        reads=("gdv.csv", "projections.csv", points),
         options={"space": projection.name, "label": projection.label, "factor": factor},
         paper=number is not None,
     )
@@ -153,11 +203,31 @@ FIGURES = (
         caption="How often a probe fitted on real works names the imitated author.",
         function="figures.fidelity:draw_fidelity",
         reads=("fidelity.csv",),
-        needs="reference",
+        applies=lambda config: config.get("reference"),
+    ),
+    Figure(
+        name="confusion",
+        caption="To which {author} the probe gives each {author}'s texts, at its best layer.",
+        function="figures.confusion:draw_confusion",
+        reads=("confusion.csv",),
+    ),
+    Figure(
+        name="localisation",
+        caption="How far each factor is held by a few units, beside randomly rotated vectors.",
+        function="figures.localisation:draw_localisation",
+        reads=("evidence.csv",),
+    ),
+    Figure(
+        name="ablations",
+        caption="The GDV and the probe with one thing taken away from the texts or the encoder.",
+        function="figures.ablations:draw_ablations",
+        reads=("evidence.csv", "controls.csv"),
+        options={"ablations": [(each.name, each.label, each.colour) for each in ABLATIONS]},
+        applies=ablations_of,
     ),
     Figure(
         name="comparison",
-        caption="Every encoder and pooling, by relative depth.",
+        caption="Every encoder and pooling, by relative depth, with intervals.",
         function="figures.comparison:draw_comparison",
         reads=("evidence.csv",),
         per_view=False,
@@ -167,4 +237,4 @@ FIGURES = (
 
 def figures_of(config: Mapping[str, Any]) -> dict[str, Figure]:
     """The figures that a study has, by name."""
-    return {each.name: each for each in FIGURES if not each.needs or config.get(each.needs)}
+    return {each.name: each for each in FIGURES if each.applies(config)}

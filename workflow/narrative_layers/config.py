@@ -230,6 +230,7 @@ class Config(Section):
         "google-bert/bert-base-uncased"
     ]
     poolings: Annotated[list[Pooling], Field(min_length=1), Distinct] = ["cls"]
+    ablations: Annotated[list[Literal["shuffled", "unpunctuated", "nameless"]], Distinct] = []
     precision: Literal["float32", "bfloat16"] = "float32"
     max_length: Annotated[Annotated[int, Field(ge=8)] | None, Nullable] = None
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Study(Results):
-    """`texts`, `gdv`, `projections`, `evidence`, `controls` and `quality` are DataFrames."""
+    """`texts` and each table, such as `gdv` or `evidence`, are DataFrames."""
 
     def __init__(self, folder: Path, provenance: Provenance) -> None:
         super().__init__(folder, names_in(provenance["config"]))

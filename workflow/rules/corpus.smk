@@ -9,7 +9,7 @@ rule plan:
 
 if cfg.corpus:
 
-    use rule local_job as corpus with:
+    use rule job as corpus with:
         input:
             records,
         output:
@@ -17,6 +17,7 @@ if cfg.corpus:
             origins="<results>/work/origins.json",
         log:
             "<logs>/corpus.log",
+        localrule: True
         params:
             call=call("corpus", **cfg.reading(cfg.corpus)),
             content=layout.input_hashes[cfg.corpus],

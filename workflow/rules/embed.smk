@@ -1,11 +1,25 @@
 # Compute nodes may have no network, so models are downloaded on the submit host.
-use rule local_job as download with:
+use rule job as download with:
     output:
         weights="<results>/work/weights/{role}/{model}.json",
     log:
         "<logs>/download/{role}/{model}.log",
+    localrule: True
     params:
         call=call("download", source=layout.download),
+
+
+use rule job as ablate with:
+    input:
+        corpus="<results>/corpus.jsonl",
+    output:
+        altered="<results>/ablations/{ablation}.jsonl",
+        summary="<results>/work/ablate/{ablation}.json",
+    log:
+        "<logs>/ablate/{ablation}.log",
+    localrule: True
+    params:
+        call=call("ablate", alter=layout.altering),
 
 
 # A rule's outputs are fixed and encoders differ in depth, so each gets a copy: embed, embed_2, ...

@@ -11,6 +11,7 @@ use rule analysis_job as survey with:
 
 use rule analysis_job as evidence with:
     input:
+        unpack(layout.alteration),
         corpus="<results>/corpus.jsonl",
         survey="<results>/work/survey.json",
         layer="<results>/embeddings/{view}/layer_{layer}.h5",
@@ -44,17 +45,71 @@ use rule analysis_job as control with:
         ),
 
 
+measured_layers = layout.each_layer(rules.evidence.output.measured, layout.views)
+measured_controls = [
+    *layout.each_layer(rules.evidence.output.measured, layout.ablated_views),
+    *expand(rules.control.output.measured, control=layout.controls),
+]
+
+
 use rule analysis_job as evidence_table with:
     input:
-        layers=layout.each_layer(rules.evidence.output.measured, layout.measured_views),
-        model_free=expand(rules.control.output.measured, control=layout.controls),
+        measured=measured_layers,
     output:
-        evidence=report("<results>/evidence.csv", "../report/evidence.rst", "Tables"),
-        controls=report("<results>/controls.csv", "../report/controls.rst", "Tables"),
+        table=report("<results>/evidence.csv", "../report/evidence.rst", "Tables"),
     log:
         "<logs>/evidence_table.log",
     params:
         call=call("evidence_table"),
+        order=" ".join(layout.views),
+
+
+use rule evidence_table as controls_table with:
+    input:
+        measured=measured_controls,
+    output:
+        table=report("<results>/controls.csv", "../report/controls.rst", "Tables"),
+    log:
+        "<logs>/controls_table.log",
+
+
+use rule analysis_job as contrasts with:
+    input:
+        layers=measured_layers,
+        controls=measured_controls,
+    output:
+        table=report("<results>/contrasts.csv", "../report/contrasts.rst", "Tables"),
+    log:
+        "<logs>/contrasts.log",
+    params:
+        call=call("contrasts", settings=layout.evidence_settings()),
+        order=" ".join(layout.views),
+
+
+use rule analysis_job as confusion with:
+    input:
+        corpus="<results>/corpus.jsonl",
+        layers=measured_layers,
+    output:
+        confusion=report("<results>/confusion.csv", "../report/confusion.rst", "Tables"),
+        attributions=report("<results>/attributions.csv", "../report/confusion.rst", "Tables"),
+        predictions=report("<results>/predictions.csv", "../report/confusion.rst", "Tables"),
+    log:
+        "<logs>/confusion.log",
+    params:
+        call=call("confusion"),
+        order=" ".join(layout.views),
+
+
+use rule analysis_job as units with:
+    input:
+        layers=measured_layers,
+    output:
+        table=report("<results>/units.csv", "../report/units.rst", "Tables"),
+    log:
+        "<logs>/units.log",
+    params:
+        call=call("units"),
         order=" ".join(layout.views),
 
 

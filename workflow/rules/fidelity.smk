@@ -3,7 +3,7 @@
 
 if cfg.reference:
 
-    use rule local_job as read_reference with:
+    use rule job as read_reference with:
         input:
             records,
         output:
@@ -11,12 +11,13 @@ if cfg.reference:
             origins="<results>/work/reference/origins.json",
         log:
             "<logs>/read_reference.log",
+        localrule: True
         params:
             call=call("corpus", **cfg.reading(cfg.reference)),
             content=layout.input_hashes[cfg.reference],
 
 
-use rule local_job as match_reference with:
+use rule job as match_reference with:
     input:
         corpus="<results>/corpus.jsonl",
         works="<results>/work/reference/works.jsonl",
@@ -24,6 +25,7 @@ use rule local_job as match_reference with:
         reference="<results>/reference.jsonl",
     log:
         "<logs>/match_reference.log",
+    localrule: True
     params:
         call=call("match_reference"),
 

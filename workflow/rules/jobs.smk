@@ -1,5 +1,6 @@
 # What the other rules inherit. Each of them adds its files, and a `call` that names its module in
 # narrative_layers/jobs and gives that job its settings.
+# Snakemake does not pass `localrule` on, so each rule that stays on the submit host says so itself.
 
 
 rule job:
@@ -11,11 +12,6 @@ rule job:
         files=files,
     shell:
         RUN_JOB
-
-
-# On a cluster, these run on the submit host.
-use rule job as local_job with:
-    localrule: True
 
 
 # On a cluster, these are submitted together.

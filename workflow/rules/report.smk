@@ -1,4 +1,4 @@
-use rule local_job as provenance with:
+use rule job as provenance with:
     input:
         corpus="<results>/corpus.jsonl",
         origins="<results>/work/origins.json",
@@ -8,6 +8,7 @@ use rule local_job as provenance with:
         witness=provenance_copy(cfg.study),
     log:
         "<logs>/provenance.log",
+    localrule: True
     params:
         call=call(
             "provenance",
@@ -47,7 +48,7 @@ use rule analysis_job as report with:
 
 
 # One zip for a data repository.
-use rule local_job as archive with:
+use rule job as archive with:
     input:
         published=[
             "<results>/corpus.jsonl",
@@ -59,5 +60,6 @@ use rule local_job as archive with:
         archive="<results>/archive.zip",
     log:
         "<logs>/archive.log",
+    localrule: True
     params:
         call=call("archive"),

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from narrative_layers.catalogue import ABLATIONS
 from narrative_layers.engine.layout import Layout
 
 
@@ -12,6 +13,7 @@ def remove_stale(results: Path, layout: Layout, rewrites: Iterable[str]) -> None
     """Remove the results of encoders, poolings, layers and rewrites that a study no longer has."""
     current = {
         *rewrites,
+        *layout.copies,
         *(f"<results>/embeddings/{model}/embedding.json" for model in layout.models),
         *layout.each_layer("<results>/embeddings/{view}/layer_{layer}.h5", layout.all_views),
         *layout.each_layer("<results>/projections/{view}/{method}/layer_{layer}.csv", layout.views),
@@ -26,6 +28,7 @@ def remove_stale(results: Path, layout: Layout, rewrites: Iterable[str]) -> None
         "embeddings": rf"[^/]+/embedding\.json|{view}/layer_\d+\.h5",
         "projections": rf"{view}/({names['method']})/layer_\d+\.csv",
         "figures": rf"{view}/({names['figure']})\.(png|pdf)",
+        "ablations": rf"({'|'.join(each.name for each in ABLATIONS)})\.jsonl",
         "rewrites": r"[^/]+/[^/]+/\d+\.json",
     }
     for folder, pattern in ours.items():

@@ -8,7 +8,14 @@ from typing import Any
 
 from snakemake.iocontainers import Wildcards
 
-from narrative_layers.catalogue import CONTROLS, FIGURES, PROJECTIONS, RANDOM_WEIGHTS, figures_of
+from narrative_layers.catalogue import (
+    CONTROLS,
+    FIGURES,
+    PROJECTIONS,
+    Ablation,
+    ablations_of,
+    figures_of,
+)
 from narrative_layers.config import Config
 from narrative_layers.corpus.folder import input_digest
 from narrative_layers.embed.encoders import Encoder, resolve_encoders
@@ -26,14 +33,17 @@ class Model:
 
     encoder: Encoder
     corpus: str = "<results>/corpus.jsonl"
-    control: str | None = None  # its name in controls.csv
-    random_weights: bool = False
+    ablation: Ablation | None = None
+
+    @property
+    def random_weights(self) -> bool:
+        return self.ablation is not None and self.ablation.function is None
 
 
 class Layout:
     """A *model* is named by its folder, and a *view* is MODEL/POOLING.
 
-    Controls and the reference are embedded like the study itself, in folders such as
+    Ablations and the reference are embedded like the study itself, in folders such as
     ENCODER~random. No encoder's own folder has a ~ in its name.
     """
 
@@ -42,15 +52,21 @@ class Layout:
         pins = Path(config.store).expanduser() / "encoders"
         self.encoders = resolve_encoders(config.encoders, config.poolings, pins)
         self.models = {name: Model(encoder) for name, encoder in self.encoders.items()}
-        if config.evidence.random_weights:
-            self._add_models("random", control=RANDOM_WEIGHTS.name, random_weights=True)
+        self.ablations = {each.name: each for each in ablations_of(config.model_dump())}
+        self.copies = []  # of the corpus, altered
+        for name, ablation in self.ablations.items():
+            if ablation.function:
+                self.copies.append(f"<results>/ablations/{name}.jsonl")
+                self._add_models(name, ablation=ablation, corpus=self.copies[-1])
+            else:
+                self._add_models("random", ablation=ablation)
         self.views = self.views_of(self.encoders)
-        self.measured_views = self.views_of(self.models)
+        self.ablated_views = self.views_of(m for m in self.models if self.models[m].ablation)
         if config.reference:
             self._add_models("reference", corpus="<results>/reference.jsonl")
         self.all_views = self.views_of(self.models)
         self.projections = {projection.name: projection for projection in PROJECTIONS}
-        self.controls = {control.name: control for control in CONTROLS if control.function}
+        self.controls = {control.name: control for control in CONTROLS}
         self.tables = [f"<results>/{name}.csv" for name in TABLES]
         if config.reference:
             self.tables.append("<results>/fidelity.csv")
@@ -118,7 +134,18 @@ class Layout:
         return {**view, "layer": int(wildcards.layer)}
 
     def layer_control(self, wildcards: Wildcards) -> str | None:
-        return self.models[wildcards.view.split("/")[0]].control
+        ablation = self.models[wildcards.view.split("/")[0]].ablation
+        return ablation.name if ablation else None
+
+    def alteration(self, wildcards: Wildcards) -> dict[str, str]:
+        """One more input, for a layer of altered texts."""
+        name = self.layer_control(wildcards)
+        altered = name and self.ablations[name].function
+        return {"alteration": f"<results>/work/ablate/{name}.json"} if altered else {}
+
+    def altering(self, wildcards: Wildcards) -> dict[str, Any]:
+        ablation = self.ablations[wildcards.ablation]
+        return function(str(ablation.function), ablation.settings(self.config))
 
     def reference_layer(self, wildcards: Wildcards) -> str:
         view = wildcards.view.replace("/", "~reference/")
@@ -153,7 +180,7 @@ class Layout:
         return function(projection.function, projection.settings(self.config))
 
     def features(self, control: str) -> dict[str, Any]:
-        return function(str(self.controls[control].function), {})
+        return function(self.controls[control].function, {})
 
     def control(self, wildcards: Wildcards) -> dict[str, Any]:
         return self.features(wildcards.control)
@@ -168,7 +195,7 @@ class Layout:
 
     def figure_inputs(self, wildcards: Wildcards) -> list[str]:
         views = [wildcards.view] if wildcards.get("view") else self.views
-        reads = self.figures[wildcards.figure].reads
+        reads = ("corpus.jsonl", *self.figures[wildcards.figure].reads)
         return [path for name in reads for path in self.each_layer(f"<results>/{name}", views)]
 
     def caption(self, wildcards: Wildcards) -> str:

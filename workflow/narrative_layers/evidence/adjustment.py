@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from narrative_layers.evidence.design import OTHER
-from narrative_layers.evidence.measure import Measured
 from narrative_layers.evidence.permutation import adjust_across_layers
+from narrative_layers.formats.measured import Measured
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
@@ -29,13 +29,15 @@ def adjust(layers: Sequence[Measured]) -> None:
     """Fill in the adjusted p-values of all the layers of one encoder and pooling."""
     for factor in OTHER:
         family = [each for each in layers if each.row.factor == factor]
-        columns = zip(
-            _by_maximum([each.shuffles for each in family]),
-            _by_maximum([each.beyond_shuffles for each in family]),
-            holm([each.row.probe_p for each in family]),
-            holm([each.row.beyond_probe_p for each in family]),
-            strict=True,
-        )
-        for each, (gdv, gdv_beyond, probe, probe_beyond) in zip(family, columns, strict=True):
-            each.row.p_adjusted, each.row.beyond_p_adjusted = gdv, gdv_beyond
-            each.row.probe_p_adjusted, each.row.beyond_probe_p_adjusted = probe, probe_beyond
+        rows = [each.row for each in family]
+        adjusted = {
+            "p_adjusted": _by_maximum([each.shuffles for each in family]),
+            "beyond_p_adjusted": _by_maximum([each.beyond_shuffles for each in family]),
+            "probe_p_adjusted": holm([row.probe_p for row in rows]),
+            "beyond_probe_p_adjusted": holm([row.beyond_probe_p for row in rows]),
+            "top_units_p_adjusted": holm([row.top_units_p for row in rows]),
+            "unit_overlap_p_adjusted": holm([row.unit_overlap_p for row in rows]),
+        }
+        for column, values in adjusted.items():
+            for row, value in zip(rows, values, strict=True):
+                setattr(row, column, value)

@@ -14,7 +14,7 @@ from narrative_layers.evidence.probe import (
     balanced_mean,
     best_classes,
     class_scores,
-    held_out_hits,
+    predict_held_out,
 )
 from narrative_layers.evidence.resampling import jackknife_groups, margin
 from narrative_layers.evidence.sample import Sample
@@ -77,7 +77,7 @@ def _on_real_works(
         return {}
     dealings = splits(authors, works, settings.folds, len(rows), settings.seed)
     folds = [fold_of_work[design.of_text["narrative"]] for fold_of_work in dealings]
-    hits, _ = held_out_hits(features, rows, design, "author", folds)
+    hits = predict_held_out(features, rows, design, "author", folds).hits
     correct, found = np.bincount(design.cell, hits) / design.cell_sizes, {}
     for author, name in enumerate(dict.fromkeys(design.labels["author"])):
         if (own := authors == author).sum() > 1:

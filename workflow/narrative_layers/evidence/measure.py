@@ -1,12 +1,12 @@
 """All the evidence on one set of vectors, for both factors."""
 
 import math
-from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from narrative_layers.evidence.design import OTHER, Design
+from narrative_layers.evidence.localisation import add_localisation
 from narrative_layers.evidence.permutation import (
     equal_cells,
     share_at_most,
@@ -20,19 +20,11 @@ from narrative_layers.evidence.settings import Settings
 from narrative_layers.evidence.surface import affordable, remove_surface
 from narrative_layers.evidence.variance import variance_shares
 from narrative_layers.formats.evidence import NO_INTERACTION, NO_REPEATS, NO_WITHIN, Evidence
+from narrative_layers.formats.measured import UNNAMED, Measured
 from narrative_layers.geometry.arrays import Floats, Ints, group_means, standardise
 from narrative_layers.geometry.gdv import gdv, gdv_each, why_undefined
 
 MIN_NARRATIVES_FOR_INTERVAL = 3
-
-
-@dataclass
-class Measured:
-    """One factor at one layer, with the shuffles that the adjustment across layers needs."""
-
-    row: Evidence
-    shuffles: list[float] = field(default_factory=list)
-    beyond_shuffles: list[float] = field(default_factory=list)
 
 
 def measure_layer(
@@ -40,20 +32,27 @@ def measure_layer(
     sample: Sample,
     settings: Settings,
     features: Features | None = None,
+    *,
+    control: bool = False,
 ) -> list[Measured]:
-    """The narrative's evidence, then the author's. A control gives the probe its own `features`."""
+    """The narrative's evidence, then the author's. The probe may be given `features` of its own.
+
+    A control is spared the localisation and the tests beyond the surface.
+    """
     design, scaled = sample.design, standardise(vectors)
     measured = [Measured(Evidence(factor=factor, nested=design.nested)) for factor in OTHER]
     rows = [each.row for each in measured]
     distances = CellDistances(scaled, design)
-    _add_gdvs(rows, distances, scaled, design, settings)
+    _add_gdvs(measured, distances, scaled, design, settings)
     for each in measured:
         _add_test(each, distances, scaled, sample, settings)
     del distances  # the largest array here
     _add_separated(rows, scaled, design)
     _add_rewrites_only(rows, vectors, sample)
-    for row in rows:
-        _add_probe(row, features or (lambda train: scaled), sample, settings)
+    for each in measured:
+        _add_probe(each, features or (lambda train: scaled), sample, settings)
+    if not control and not design.why_confounded():
+        add_localisation(measured, scaled, design, settings.seed)
     if sample.surface is not None:
         surface = affordable(sample.surface, design.of_text["author"])
 
@@ -63,7 +62,7 @@ def measure_layer(
 
         residuals = without_surface(np.arange(len(design)))
         _add_gdvs_beyond_surface(rows, residuals, design)
-        if features is None:
+        if not control:
             _test_beyond_surface(measured[-1], residuals, without_surface, sample, settings)
     return measured
 
@@ -73,7 +72,7 @@ def _defined(value: float) -> float | None:
 
 
 def _add_gdvs(
-    rows: list[Evidence],
+    measured: list[Measured],
     distances: CellDistances,
     scaled: Floats,
     design: Design,
@@ -82,7 +81,8 @@ def _add_gdvs(
     left_out = None
     if design.of_cell["narrative"].max() + 1 >= MIN_NARRATIVES_FOR_INTERVAL:
         left_out = without_each_narrative(distances, scaled, design, settings.seed)
-    for row in rows:
+    for each in measured:
+        row = each.row
         if reason := why_undefined(design.labels[row.factor]):
             row.add_note(f"no GDV: {reason}")
             continue
@@ -94,6 +94,7 @@ def _add_gdvs(
         else:
             half = margin(left_out[row.factor], settings.confidence)
             row.gdv_low, row.gdv_high = row.gdv - half, row.gdv + half
+            each.left_out["gdv"] = left_out[row.factor].tolist()
 
 
 def _tested(sample: Sample, factor: str, seed: int) -> tuple[Ints, Design]:
@@ -184,7 +185,8 @@ def _add_rewrites_only(rows: list[Evidence], vectors: NDArray[np.floating], samp
             row.add_note(f"no GDV without originals: {reason}")
 
 
-def _add_probe(row: Evidence, features: Features, sample: Sample, settings: Settings) -> None:
+def _add_probe(measured: Measured, features: Features, sample: Sample, settings: Settings) -> None:
+    row = measured.row
     factor, rows = row.factor, sample.distinct(row.factor)
     if (result := probe(features, sample.design, rows, factor, settings)) is None:
         row.add_note(f"no {factor} probe: it needs two {factor}s that can each be split into folds")
@@ -194,6 +196,10 @@ def _add_probe(row: Evidence, features: Features, sample: Sample, settings: Sett
     row.probe_high = min(1.0, result.accuracy + result.margin)
     row.probe_folds, row.probe_splits = result.folds, result.splits
     row.probe_simplified = result.simplified
+    measured.left_out["probe"] = result.left_out.tolist()
+    measured.cell_scores = result.cell_scores.tolist()
+    if (result.predicted != UNNAMED).any():
+        measured.predicted = result.predicted.tolist()
     if skipped := len(rows) - result.texts:
         cause = f"{factor}s with only one {OTHER[factor]}"
         if row.nested and factor == "narrative":

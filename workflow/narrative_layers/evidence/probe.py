@@ -12,6 +12,7 @@ from narrative_layers.evidence.design import OTHER, Design
 from narrative_layers.evidence.folds import splits
 from narrative_layers.evidence.resampling import jackknife_error, jackknife_groups, margin
 from narrative_layers.evidence.settings import Settings
+from narrative_layers.formats.measured import UNNAMED
 from narrative_layers.geometry.arrays import Floats, Ints, Mask
 
 # Every text's features. Anything learned, such as a vocabulary, comes from the given rows alone.
@@ -27,6 +28,16 @@ class Probe:
     texts: int
     folds: int
     splits: int
+    simplified: bool
+    left_out: Floats  # the accuracy without each of the jackknife's units
+    cell_scores: Floats  # what each cell adds to the accuracy
+    predicted: Ints  # splits x all texts, as the whole design numbers its classes
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    hits: Floats  # for each text, the share of the splits that named it rightly
+    predicted: Ints  # splits x texts
     simplified: bool
 
 
@@ -65,29 +76,31 @@ def balanced_mean(classes: Ints, values: Floats) -> float:
     return float((np.bincount(classes, values)[sizes > 0] / sizes[sizes > 0]).mean())
 
 
-def held_out_hits(
+def predict_held_out(
     features: Features,
     rows: Ints,
     design: Design,
     factor: str,
     folds: list[Ints],
     choices: Mask | None = None,
-) -> tuple[Floats, bool]:
-    """For each text, the share of the splits that named it rightly; and whether any was simplified.
+) -> HeldOut:
+    """Name each text's class by a classifier that has not seen the text's fold.
 
     `folds` has every text's fold, for each split. `choices` limits the classes that a text can be
     given, by its level of the other factor.
     """
     hits, simplified = np.zeros(len(rows)), False
-    for fold in folds:
+    predicted = np.empty((len(folds), len(rows)), dtype=np.intp)
+    for fold, guesses in zip(folds, predicted, strict=True):
         for held_out in fold == np.unique(fold)[:, None]:
             scores, simple = class_scores(features, rows, design, factor, held_out)
             if choices is not None:
                 scores[~choices[design.of_text[OTHER[factor]][held_out]]] = -np.inf
             named = best_classes(scores)
             hits[held_out] += named[np.arange(len(named)), design.of_text[factor][held_out]]
+            guesses[held_out] = np.where(named.max(axis=1) == 1, named.argmax(axis=1), UNNAMED)
             simplified |= simple
-    return hits / len(folds), simplified
+    return HeldOut(hits / len(folds), predicted, simplified)
 
 
 def _learnable(design: Design, factor: str, by_passage: bool) -> Mask:
@@ -119,8 +132,13 @@ def probe(
 
     dealings = splits(classes, groups, settings.folds, len(rows), settings.seed)
     folds = [fold_of_group[groups[design.cell]] for fold_of_group in dealings]
-    hits, simplified = held_out_hits(features, rows, design, factor, folds, choices)
-    correct, luck = np.bincount(design.cell, hits) / design.cell_sizes, 1 / choices.sum(1)[others]
+    held_out = predict_held_out(features, rows, design, factor, folds, choices)
+    correct = np.bincount(design.cell, held_out.hits) / design.cell_sizes
+    luck = 1 / choices.sum(axis=1)[others]
+    in_whole = np.full(classes.max() + 2, UNNAMED)  # the extra last entry keeps UNNAMED as it is
+    in_whole[design.of_text[factor]] = whole.of_text[factor][rows]
+    predicted = np.full((len(folds), len(whole)), UNNAMED)
+    predicted[:, rows] = in_whole[held_out.predicted]
 
     accuracy, chance = balanced_mean(classes, correct), balanced_mean(classes, luck)
     units = jackknife_groups(classes if by_passage else others, settings.seed)
@@ -139,5 +157,8 @@ def probe(
         len(rows),
         len(np.unique(dealings[0])),
         len(dealings),
-        simplified,
+        held_out.simplified,
+        left_out,
+        correct / np.bincount(classes)[classes] / (classes.max() + 1),
+        predicted,
     )

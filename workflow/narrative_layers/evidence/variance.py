@@ -1,42 +1,47 @@
 """Shares of variance due to narrative, author, their interaction and repeats."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from narrative_layers.evidence.design import OTHER, Design
-from narrative_layers.geometry.arrays import Floats, group_means, group_sums
+from narrative_layers.geometry.arrays import Floats, Ints
 
 
-def variance_shares(scaled: Floats, design: Design) -> dict[str, float]:
-    """Sums of squares over the total.
+def _sums(values: Floats, groups: Ints) -> Floats:
+    members = csr_array((np.ones(len(groups), values.dtype), (groups, np.arange(len(groups)))))
+    return np.asarray(members @ values, dtype=np.float64)
+
+
+def unit_shares(scaled: Floats, design: Design) -> dict[str, Floats]:
+    """For each dimension, sums of squares over its total; 0 for a constant one.
 
     In a crossed design they are of type II, and add up to 1 when it is balanced. In a nested one
     they are for author, work within author and passage, and there is no interaction.
     """
-    total = float(np.vdot(scaled, scaled))
-    if total == 0:
-        return dict.fromkeys([*OTHER, "interaction", "repeats"], 0.0)
-
-    def explained(groups: np.ndarray) -> float:
-        return float((group_sums(scaled, groups) ** 2).sum(axis=1) @ (1 / np.bincount(groups)))
-
-    alone = {factor: explained(codes) for factor, codes in design.of_text.items()}
+    total, by_cell = np.einsum("ij,ij->j", scaled, scaled), _sums(scaled, design.cell)
+    by_level = {factor: _sums(by_cell, codes) for factor, codes in design.of_cell.items()}
+    sizes = {factor: np.bincount(codes) for factor, codes in design.of_text.items()}
+    alone = {factor: 1 / sizes[factor] @ by_level[factor] ** 2 for factor in OTHER}
+    cells = 1 / design.cell_sizes @ by_cell**2
     if design.nested:
-        works = explained(design.cell)
-        nested = {
-            "author": alone["author"],
-            "narrative": works - alone["author"],
-            "repeats": total - works,
-        }
-        return {name: max(0.0, value / total) for name, value in nested.items()}
-    # The additive fit: sweep out the factor with more levels, and solve for the other.
-    few, many = sorted(OTHER, key=lambda factor: design.of_text[factor].max())
-    rows, columns = design.of_text[many], design.of_text[few]
-    counts = np.zeros((rows.max() + 1, columns.max() + 1))
-    np.add.at(counts, (rows, columns), 1)
-    normal = np.diag(counts.sum(axis=0)) - counts.T @ (counts / counts.sum(axis=1, keepdims=True))
-    swept = group_sums(scaled, columns) - counts.T @ group_means(scaled, rows)
-    effects = np.linalg.pinv(normal, 1e-10, hermitian=True) @ swept
-    additive, cells = alone[many] + float(np.vdot(effects, swept)), explained(design.cell)
-    sums = {factor: additive - alone[other] for factor, other in OTHER.items()}
-    sums |= {"interaction": cells - additive, "repeats": total - cells}
-    return {name: max(0.0, value / total) for name, value in sums.items()}
+        sums = {"author": alone["author"], "narrative": cells - alone["author"]}
+    else:
+        # The additive fit: sweep out the factor with more levels, and solve for the other.
+        few, many = sorted(OTHER, key=lambda factor: len(sizes[factor]))
+        counts = np.zeros((len(sizes[many]), len(sizes[few])))
+        counts[design.of_cell[many], design.of_cell[few]] = design.cell_sizes
+        weights = counts.T / sizes[many]
+        normal = np.diag(sizes[few]) - weights @ counts
+        swept = by_level[few] - weights @ by_level[many]
+        effects = np.linalg.pinv(normal, 1e-10, hermitian=True) @ swept
+        additive = alone[many] + (effects * swept).sum(axis=0)
+        sums = {factor: additive - alone[other] for factor, other in OTHER.items()}
+        sums["interaction"] = cells - additive
+    sums["repeats"] = total - cells
+    return {name: values.clip(0) / np.where(total > 0, total, 1) for name, values in sums.items()}
+
+
+def variance_shares(scaled: Floats, design: Design) -> dict[str, float]:
+    """Over all dimensions. Those that vary have equal totals, since they are z-scored."""
+    varying = max(1, scaled.any(axis=0).sum())
+    return {name: float(each.sum() / varying) for name, each in unit_shares(scaled, design).items()}

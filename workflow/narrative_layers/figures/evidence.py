@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from narrative_layers.figures.palette import FACTOR_COLOURS
-from narrative_layers.figures.style import Style, style_line_chart, view_name
+from narrative_layers.figures.style import Style, style_line_chart
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import select
 
@@ -21,12 +21,9 @@ def _estimate(axes: Axes, rows: pd.DataFrame, value: str, bounds: str, colour: s
 
 def _controls(axes: Axes, table: pd.DataFrame, lines: list[ControlLine], value: str) -> None:
     for index, (control, label, colour) in enumerate(lines):
-        rows = select(table, control=control)
-        if rows["layer"].notna().any():
-            axes.plot(rows["layer"], rows[value], "x-", color=colour, label=label)
-        elif len(rows):
-            dashes = (0, (2 + 3 * index, 1.5))
-            axes.axhline(rows[value].iloc[0], color=colour, linestyle=dashes, label=label)
+        dashes = (0, (2 + 3 * index, 1.5))
+        level = select(table, control=control)[value].iloc[0]
+        axes.axhline(level, color=colour, linestyle=dashes, label=label)
 
 
 def draw_evidence(
@@ -51,7 +48,7 @@ def draw_evidence(
             _controls(axes, select(results.controls, factor=factor), controls, value)
         decoding.plot(rows["layer"], rows["chance"], color="#888888", lw=0.7, label="Chance")
         decoding.set_ylim(0, 1.03)
-        name = results.names["factors"][factor].capitalize()
+        name = results.word(factor).capitalize()
         (own.set_title if style.narrow else own.set_ylabel)(
             name, color=colour, weight="bold", size=9
         )
@@ -66,11 +63,11 @@ def draw_evidence(
     }
     page.legend(
         handles=list(lines.values()),
-        title=f"Dots are the encoder's, with {results.names['confidence'] * 100:g}% intervals.",
+        title=f"Dots are the encoder's, with {results.confidence} intervals.",
         loc="outside lower center",
         ncols=2 if style.narrow else 3,
         fontsize=6 if style.narrow else None,
         handlelength=3,
     )
-    page.suptitle(style.wrap(f"Evidence: {view_name(results.view())}"), weight="bold")
+    page.suptitle(style.wrap(f"Evidence: {results.view_name()}"), weight="bold")
     return page

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from narrative_layers.figures.style import Style, shorten, style_line_chart, view_name
+from narrative_layers.figures.style import Style, shorten, style_line_chart
 from narrative_layers.formats.results import Results
 
 MAX_AUTHORS = 23
@@ -29,7 +29,7 @@ def _panel(axes: Axes, rows: pd.DataFrame, title: str) -> None:
 
 
 def draw_fidelity(results: Results, style: Style) -> Figure:
-    table, titles = results.fidelity, results.names["classes"]["author"]
+    table = results.fidelity
     overall = table.groupby("layer").mean(numeric_only=True)
     overall = overall.assign(
         low=overall["overall_low"],
@@ -39,7 +39,7 @@ def draw_fidelity(results: Results, style: Style) -> Figure:
     )
     panels = [("All authors", overall)]
     for author, own in list(table.groupby("author", sort=False))[:MAX_AUTHORS]:
-        panels.append((titles.get(str(author), str(author)), own.set_index("layer")))
+        panels.append((results.title("author", str(author)), own.set_index("layer")))
     columns = min(len(panels), 2 if style.narrow else 3 if len(panels) <= 9 else 4)
     rows = math.ceil(len(panels) / columns)
     page = Figure(figsize=(style.width, 1.3 + 1.45 * rows), layout="constrained")
@@ -52,10 +52,10 @@ def draw_fidelity(results: Results, style: Style) -> Figure:
         *page.axes[0].get_legend_handles_labels(),
         loc="outside lower center",
         ncols=1 if style.narrow else 3,
-        title=f"Bands are {results.names['confidence'] * 100:g}% intervals.",
+        title=f"Bands are {results.confidence} intervals.",
     )
     cut = f" (the first {MAX_AUTHORS} authors)" if table["author"].nunique() > MAX_AUTHORS else ""
     page.suptitle(
-        style.wrap(f"A probe fitted on real works{cut}: {view_name(results.view())}"), weight="bold"
+        style.wrap(f"A probe fitted on real works{cut}: {results.view_name()}"), weight="bold"
     )
     return page

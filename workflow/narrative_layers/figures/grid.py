@@ -10,12 +10,13 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.transforms import Affine2D
 
-from narrative_layers.figures.palette import colour_and_shape
-from narrative_layers.figures.style import MARKERS, Style, is_approximate, shorten, view_name
+from narrative_layers.figures.palette import colour_and_shape, styles_of_works, works_by_author
+from narrative_layers.figures.style import MARKERS, Style, is_approximate, shorten
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import select
 
 MAX_NAMED_CLASSES = 20
+MAX_NAMED_WORKS = 60  # works share their author's colour, so more of them can be told apart
 NAMED_AMONG_MANY = 10
 VECTOR_POINTS = 3000  # above this, a PDF holds the points as an image
 TURN_POINTS = 25  # classes are drawn in turns of this many, so that none hides the others
@@ -27,26 +28,36 @@ LEGEND_COLUMN = 2.3
 Group = tuple[str, np.ndarray, dict[str, Any]]  # legend entry, rows, line style
 
 
-def _groups(
-    classes: list[str], names: dict[str, str], size: float
-) -> tuple[list[Group], list[Group]]:
-    """The classes that get a colour and, if there are too many, one grey group of the rest."""
-    order = list(dict.fromkeys(classes))
+def _legend_entries(results: Results, factor: str) -> list[tuple[str, str, tuple[str, int]]]:
+    """For each entry: its text, the label that it stands for, and its colour and shape."""
+    labels = results.texts[factor].tolist()
+    order = list(dict.fromkeys(labels))
+    if factor == "narrative" and results.nested and len(order) <= MAX_NAMED_WORKS:
+        authors = results.texts["author"].tolist()
+        styles = styles_of_works(labels, authors)
+        return [
+            (f"{results.title('author', by)}: {results.title(factor, work)}", work, styles[work])
+            for work, by in works_by_author(labels, authors).items()
+        ]
     named = order if len(order) <= MAX_NAMED_CLASSES else order[:NAMED_AMONG_MANY]
-    member = np.array(classes)
-    size *= min(1, (ROOMY_POINTS / np.isin(member, named).sum()) ** 0.3)
+    return [(results.title(factor, n), n, colour_and_shape(i)) for i, n in enumerate(named)]
+
+
+def _groups(results: Results, factor: str, size: float) -> tuple[list[Group], list[Group]]:
+    """The classes that get a colour and, if there are too many, one grey group of the rest."""
+    entries, member = _legend_entries(results, factor), results.texts[factor].to_numpy()
+    coloured = np.isin(member, [label for _, label, _ in entries])
+    size *= min(1, (ROOMY_POINTS / coloured.sum()) ** 0.3)
     base = {"linestyle": "none", "markeredgewidth": 0}
     groups = []
-    for index, name in enumerate(named):
-        colour, shape = colour_and_shape(index)
+    for text, label, (colour, shape) in entries:
         scale = {"s": 0.85, "D": 0.8, "*": 1.5, "o": 1.0}.get(MARKERS[shape], 1.15)
         style = {"color": colour, "marker": MARKERS[shape], "markersize": size * scale}
-        groups.append((names.get(name, name), np.flatnonzero(member == name), base | style))
-    if len(named) == len(order):
+        groups.append((text, np.flatnonzero(member == label), base | style))
+    if coloured.all():
         return groups, []
     grey = base | {"color": "#CCCCCC", "marker": "o", "markersize": size / 2}
-    rest = np.flatnonzero(~np.isin(member, named))
-    return groups, [(f"{len(order) - len(named):,} others", rest, grey)]
+    return groups, [(f"{len(set(member[~coloured])):,} others", np.flatnonzero(~coloured), grey)]
 
 
 def _draw_points(
@@ -86,17 +97,14 @@ def draw_grid(results: Results, style: Style, space: str, label: str, factor: st
     layers = [layer for layer in scores.index if style.layers is None or layer in style.layers]
     if not layers:
         raise ValueError(f"layers must include one from 0 to {scores.index.max()}")
-    titles = results.names["classes"][factor]
-    named, rest = _groups(texts[factor].tolist(), titles, style.point_size)
+    named, rest = _groups(results, factor, style.point_size)
     entries = named + rest
 
-    title = f"{label} of each layer, by {results.names['factors'][factor]}"
+    title = f"{label} of each layer, by {results.word(factor)}"
     if is_approximate(results.projections, space):
         title += " (approximate)"
     title = style.wrap(title, 10)
-    subtitle = (
-        f"{view_name(results.view())}, {len(texts):,} texts. Bars give the scale of both axes."
-    )
+    subtitle = f"{results.view_name()}, {len(texts):,} texts. Bars give the scale of both axes."
     subtitle = style.wrap(subtitle, 6.5)
     title_height, subtitle_height = (TEXT_ROW * len(t.splitlines()) for t in (title, subtitle))
     header = 2 * MARGIN + title_height + subtitle_height
@@ -107,6 +115,7 @@ def draw_grid(results: Results, style: Style, space: str, label: str, factor: st
     side = (width - 2 * MARGIN - (columns - 1) * GAP) / columns
     # The legend goes in the last row's free panels where it fits, and else below.
     beside = (rows * columns - len(layers)) * side >= 2 * LEGEND_COLUMN and side > 1.5
+    beside &= len(entries) <= MAX_NAMED_CLASSES
     legend_columns = (1 if len(entries) <= 5 else 2) if beside else int(width / LEGEND_COLUMN)
     below = 0 if beside else TEXT_ROW * (math.ceil(len(entries) / legend_columns) + 1.5)
     height = header + rows * (side + CAPTION) + below + MARGIN

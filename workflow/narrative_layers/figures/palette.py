@@ -1,9 +1,13 @@
-"""Colours shared by the figures and the report."""
+"""Colours and shapes, shared by the figures and the report."""
 
-# Paul Tol's "muted" scheme, made for colour-blind readers, and black. Shapes differ as well.
+from collections import Counter
+from collections.abc import Sequence
+
+# Paul Tol's "muted" scheme for colour-blind readers, and black. Its palest colours are replaced,
+# so that each has a contrast of 3:1 on white. Shapes differ as well.
 COLOURS = (
-    *("#332288", "#CC6677", "#117733", "#DDCC77", "#88CCEE"),
-    *("#882255", "#44AA99", "#999933", "#AA4499", "#000000"),
+    *("#332288", "#CC6677", "#117733", "#CC7A00", "#3391D4"),
+    *("#882255", "#2A9D8F", "#85851F", "#AA4499", "#000000"),
 )
 FACTOR_COLOURS = {"narrative": "#0072B2", "author": "#D55E00"}
 
@@ -11,3 +15,23 @@ FACTOR_COLOURS = {"narrative": "#0072B2", "author": "#D55E00"}
 def colour_and_shape(index: int) -> tuple[str, int]:
     """A different pair for each of the first hundred classes."""
     return COLOURS[index % 10], (index + 3 * (index // 10)) % 10
+
+
+def works_by_author(works: Sequence[str], authors: Sequence[str]) -> dict[str, str]:
+    """Each work's author, with an author's works together. A shared work goes to its first."""
+    first: dict[str, str] = {}
+    for work, author in zip(works, authors, strict=True):
+        first.setdefault(work, author)
+    place = {author: index for index, author in enumerate(dict.fromkeys(authors))}
+    return dict(sorted(first.items(), key=lambda item: place[item[1]]))
+
+
+def styles_of_works(works: Sequence[str], authors: Sequence[str]) -> dict[str, tuple[str, int]]:
+    """A work has its author's colour, and a shape of its own within that colour."""
+    colours = {name: colour_and_shape(i)[0] for i, name in enumerate(dict.fromkeys(authors))}
+    used: Counter[str] = Counter()
+    styles = {}
+    for work, author in works_by_author(works, authors).items():
+        styles[work] = colours[author], used[colours[author]] % 10
+        used[colours[author]] += 1
+    return styles

@@ -14,7 +14,6 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from narrative_layers.figures.fonts import check_font, fonts_for
-from narrative_layers.formats.keys import ViewKey
 from narrative_layers.formats.results import Results
 
 MARKERS = "os^DvP<X>*"
@@ -79,10 +78,6 @@ def save(figure: Figure, png: Path, pdf: Path) -> None:
 
 def shorten(label: str, length: int) -> str:
     return label if len(label) <= length else f"{label[: length // 2]}…{label[-length // 2 :]}"
-
-
-def view_name(view: ViewKey) -> str:
-    return f"{shorten(view['encoder'], 60)}, {view['pooling']} pooling"
 
 
 def is_approximate(projections: pd.DataFrame, space: str) -> bool:

@@ -5,7 +5,7 @@ from itertools import cycle
 from matplotlib.figure import Figure
 
 from narrative_layers.figures.palette import FACTOR_COLOURS
-from narrative_layers.figures.style import Style, is_approximate, style_line_chart, view_name
+from narrative_layers.figures.style import Style, is_approximate, style_line_chart
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import select
 
@@ -20,7 +20,7 @@ def draw_trends(results: Results, style: Style, projections: list[tuple[str, str
     for factor, colour in FACTOR_COLOURS.items():
         for (space, name), line in zip([("full", "full space"), *projections], cycle(_LINES)):
             rows = select(table, factor=factor, space=space)
-            label = f"{results.names['factors'][factor].capitalize()}, {name}"
+            label = f"{results.word(factor).capitalize()}, {name}"
             if rows["gdv"].isna().all():
                 label += " (undefined)"
             elif is_approximate(fits, space):
@@ -29,7 +29,7 @@ def draw_trends(results: Results, style: Style, projections: list[tuple[str, str
             axes.plot(rows["layer"], rows["gdv"], line, color=colour, mfc=fill, label=label)
     style_line_chart(axes)
     axes.set(xlabel="Layer", ylabel="GDV (lower is more clustered)")
-    page.suptitle(style.wrap(f"Clustering by layer: {view_name(results.view())}"), weight="bold")
+    page.suptitle(style.wrap(f"Clustering by layer: {results.view_name()}"), weight="bold")
     if style.narrow:
         page.legend(loc="outside lower center", ncols=2, fontsize=6)
     else:

@@ -4,13 +4,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from narrative_layers.figures.palette import FACTOR_COLOURS
-from narrative_layers.figures.style import Style, style_line_chart, view_name
+from narrative_layers.figures.style import Style, style_line_chart
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import select
 
 
 def draw_variance(results: Results, style: Style) -> Figure:
-    table, names = results.evidence, results.names["factors"]
+    table, names = results.evidence, {factor: results.word(factor) for factor in FACTOR_COLOURS}
     page = Figure(figsize=(style.width, 3), layout="constrained")
     axes = page.subplots()
     narrative = select(table, factor="narrative")
@@ -35,5 +35,5 @@ def draw_variance(results: Results, style: Style) -> Figure:
         axes.text(0.5, 0.5, "Undefined for this design:\nsee evidence.csv", ha="center")
     style_line_chart(axes)
     axes.set(xlabel="Layer", ylabel="Share of variance")
-    page.suptitle(style.wrap(f"Sources of variance: {view_name(results.view())}"), weight="bold")
+    page.suptitle(style.wrap(f"Sources of variance: {results.view_name()}"), weight="bold")
     return page

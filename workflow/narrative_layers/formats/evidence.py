@@ -7,6 +7,7 @@ NO_INTERACTION = "no interaction: most narratives have only one author"
 NO_WITHIN = "no gdv_within: removing the works' means would remove their authors too"
 NO_REPEATS = "no variance share for repeats: each cell has one text"
 EXPECTED_GAPS = (NO_INTERACTION, NO_WITHIN, NO_REPEATS)
+TOP_UNITS = 0.05  # the share of the units that top_units_share is about
 
 
 @dataclass(slots=True, kw_only=True)
@@ -48,6 +49,14 @@ class Evidence:
     beyond_probe_accuracy: float | None = None
     beyond_probe_p: float | None = None
     beyond_probe_p_adjusted: float | None = None
+    top_units_share: float | None = None
+    top_units_rotated: float | None = None
+    top_units_p: float | None = None
+    top_units_p_adjusted: float | None = None
+    unit_overlap: float | None = None
+    unit_overlap_rotated: float | None = None
+    unit_overlap_p: float | None = None
+    unit_overlap_p_adjusted: float | None = None
 
     def add_note(self, note: str) -> None:
         if note not in self.note:

@@ -1,9 +1,13 @@
 """What identifies a result, and what readers call it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
 from typing import Any, TypedDict
 
-TABLES = ("gdv", "projections", "evidence", "controls", "quality")
+TABLES = (
+    *("gdv", "projections", "evidence", "controls", "contrasts", "quality"),
+    *("confusion", "attributions", "predictions", "units"),
+)
 
 
 class ViewKey(TypedDict):
@@ -18,7 +22,24 @@ class LayerKey(ViewKey):
 class Names(TypedDict):
     factors: dict[str, str]  # what a study calls "narrative" and "author"
     classes: dict[str, dict[str, str]]  # by factor, the title shown for each label
+    encoders: dict[str, str]  # for those that are given as paths, a name that can be published
     confidence: float  # of the intervals, which figures state
+
+
+def is_private_path(name: str) -> bool:
+    """Whether it tells of folders beyond the study's own."""
+    return PurePath(name).is_absolute() or name.startswith(("~/", "../"))
+
+
+def public_names(names: Sequence[str]) -> dict[str, str]:
+    """For each private path, as few of its last parts as tell it from the other names."""
+    paths = {name: PurePath(name).parts for name in names if is_private_path(name)}
+    short: dict[str, str] = {}
+    for count in range(1, max(map(len, paths.values()), default=0) + 1):
+        short = {name: str(PurePath(*parts[-count:])) for name, parts in paths.items()}
+        if len({short.get(name, name) for name in names}) == len(set(names)):
+            break
+    return short
 
 
 def names_in(config: Mapping[str, Any]) -> Names:
@@ -29,5 +50,6 @@ def names_in(config: Mapping[str, Any]) -> Names:
             "narrative": {n["name"]: n["title"] or n["name"] for n in config["narratives"]},
             "author": {a["name"]: a["label"] or a["style"] for a in config["authors"]},
         },
+        "encoders": public_names(config["encoders"]),
         "confidence": config["evidence"]["confidence"],
     }

@@ -30,6 +30,13 @@ class Embedded(TypedDict):
     unknown_tokens: dict[str, tuple[int, int]]  # by text id, if it has any: how many, of how many
 
 
+class Alteration(TypedDict):
+    """What became of one ablation of the texts."""
+
+    applies: bool
+    note: str
+
+
 class Prompts(TypedDict):
     """What the rewriter was told."""
 

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from narrative_layers.evidence.design import Design
 from narrative_layers.files import slug
-from narrative_layers.formats.corpus import read_corpus
+from narrative_layers.formats.corpus import FACTORS, read_corpus
 from narrative_layers.formats.keys import Names, ViewKey
 from narrative_layers.formats.points import read_points
 from narrative_layers.formats.tables import read_table, views_in
@@ -53,6 +54,30 @@ class Results:
         corpus = read_corpus(self._file("corpus.jsonl"))
         return pd.DataFrame([{"id": text.id, **vars(text)} for text in corpus])
 
+    @cached_property
+    def nested(self) -> bool:
+        """Whether the narratives are works, each with an author of its own."""
+        return Design(*(self.texts[factor].tolist() for factor in FACTORS)).nested
+
+    def word(self, factor: str) -> str:
+        """What this study calls a factor."""
+        return "work" if factor == "narrative" and self.nested else self.names["factors"][factor]
+
+    def title(self, factor: str, label: str) -> str:
+        """What readers see in place of a narrative's or author's label."""
+        return self.names["classes"][factor].get(label, label)
+
+    def encoder_name(self, encoder: str) -> str:
+        return self.names["encoders"].get(encoder, encoder)
+
+    def view_name(self) -> str:
+        view = self.view()
+        return f"{self.encoder_name(view['encoder'])}, {view['pooling']} pooling"
+
+    @property
+    def confidence(self) -> str:
+        return f"{self.names['confidence'] * 100:g}%"
+
     @property
     def gdv(self) -> pd.DataFrame:
         return self._table("gdv")
@@ -68,6 +93,26 @@ class Results:
     @property
     def controls(self) -> pd.DataFrame:
         return self._table("controls")
+
+    @property
+    def contrasts(self) -> pd.DataFrame:
+        return self._table("contrasts")
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        return self._table("confusion")
+
+    @property
+    def attributions(self) -> pd.DataFrame:
+        return self._table("attributions")
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        return self._table("predictions")
+
+    @property
+    def units(self) -> pd.DataFrame:
+        return self._table("units")
 
     @property
     def quality(self) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import pandas as pd
 
 from narrative_layers.formats.keys import ViewKey
+from narrative_layers.limits import MAX_CLASSES_IN_A_MATRIX
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -17,7 +18,9 @@ Record = TypeVar("Record", bound="DataclassInstance")
 _FORMULA = re.compile(r"'*[-=+@\t\r]")
 _KEYS = ("control", "encoder", "pooling", "layer")  # always the first columns
 # These hold text even where it looks like a number, as the label 007 does.
-_LABELS = dict.fromkeys(("encoder", "pooling", "narrative", "author", "note"), str)
+_LABELS = dict.fromkeys(
+    ("encoder", "pooling", "narrative", "author", "id", "true", "predicted", "note"), str
+)
 
 
 def _for_spreadsheet(value: Any) -> Any:
@@ -60,6 +63,13 @@ def plain_rows(table: pd.DataFrame) -> list[dict[Any, Any]]:
 def records(table: pd.DataFrame, kind: type[Record]) -> list[Record]:
     """Rows as the dataclass that the table was written from."""
     return [kind(**row) for row in plain_rows(table[[field.name for field in fields(kind)]])]
+
+
+def square(confusion: pd.DataFrame) -> pd.DataFrame:
+    """One layer's rows of confusion.csv, as true x predicted; of many classes, the first ones."""
+    classes = confusion["true"].unique()[:MAX_CLASSES_IN_A_MATRIX]
+    shares = confusion[confusion["true"].isin(classes)].set_index(["true", "predicted"])["share"]
+    return shares.unstack().reindex(index=classes, columns=classes).fillna(0)
 
 
 def views_in(table: pd.DataFrame) -> list[ViewKey]:

@@ -1,7 +1,6 @@
 """The evidence for one control that needs no model."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,9 @@ from narrative_layers.evidence.measure import measure_layer
 from narrative_layers.evidence.probe import Features
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
-from narrative_layers.files import read_json, write_json
+from narrative_layers.files import read_json
 from narrative_layers.formats.corpus import read_corpus
+from narrative_layers.formats.measured import Family, write_measured
 
 
 def run(
@@ -26,5 +26,5 @@ def run(
     texts = read_corpus(corpus)
     features, sample = describe([text.text for text in texts]), Sample.of(texts, read_json(survey))
     vectors = vectors_for_gdv(features, len(texts))
-    factors = measure_layer(vectors, sample, Settings(**settings), features)
-    write_json(measured, {"family": [name, None, None], "factors": [asdict(e) for e in factors]})
+    factors = measure_layer(vectors, sample, Settings(**settings), features, control=True)
+    write_measured(measured, Family(name), factors)

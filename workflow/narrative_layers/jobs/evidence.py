@@ -1,16 +1,18 @@
 """One layer's evidence."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from narrative_layers.evidence.measure import measure_layer
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
-from narrative_layers.files import read_json, write_json
-from narrative_layers.formats.corpus import read_corpus
+from narrative_layers.files import read_json
+from narrative_layers.formats.corpus import FACTORS, read_corpus
+from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.keys import LayerKey
 from narrative_layers.formats.layers import read_layer
+from narrative_layers.formats.measured import Family, Measured, write_measured
+from narrative_layers.formats.origins import Alteration
 
 
 def run(
@@ -18,15 +20,22 @@ def run(
     survey: Path,
     layer: Path,
     measured: Path,
+    alteration: Path | None = None,
     *,
     key: LayerKey,
     control: str | None,
     settings: dict[str, Any],
 ) -> None:
+    """An ablation keeps the survey of the unaltered texts, and so gets the same folds."""
     texts = read_corpus(corpus)
-    _, embeddings = read_layer(layer, [text.id for text in texts])
-    factors = measure_layer(embeddings, Sample.of(texts, read_json(survey)), Settings(**settings))
+    altered: Alteration = read_json(alteration) if alteration else {"applies": True, "note": ""}
+    if altered["applies"]:
+        _, embeddings = read_layer(layer, [text.id for text in texts])
+        sample = Sample.of(texts, read_json(survey))
+        factors = measure_layer(embeddings, sample, Settings(**settings), control=bool(control))
+    else:
+        factors = [Measured(Evidence(factor=factor)) for factor in FACTORS]
     for each in factors:
         each.row.layer = key["layer"]
-    family = [control, key["encoder"], key["pooling"]]
-    write_json(measured, {"family": family, "factors": [asdict(each) for each in factors]})
+        each.row.add_note(altered["note"])
+    write_measured(measured, Family(control, key["encoder"], key["pooling"]), factors)

@@ -1,5 +1,6 @@
 """What weakens a study's answer."""
 
+import re
 from collections.abc import Iterator
 
 from narrative_layers.formats.evidence import EXPECTED_GAPS
@@ -8,6 +9,7 @@ from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import plain_rows, select
 from narrative_layers.limits import MAX_UNKNOWN_SHARE
 from narrative_layers.report.verdict import ALPHA
+from narrative_layers.report.wording import counted
 
 FEW_NARRATIVES = 20
 NOTABLE_COPYING = 0.1
@@ -26,11 +28,11 @@ def _of_the_texts(results: Results) -> Iterator[str]:
     if whole["duplicates"]:
         yield f"{whole['duplicates']:,} texts repeat another text exactly."
     if (narratives["originals"] > 1).any():
-        yield "Each original is repeated; the trends also give the GDV without originals."
+        yield "Each original is repeated; the charts by layer also give the GDV without originals."
     if whole["truncated"]:
         yield (
             f"{whole['truncated']:,} of {whole['texts']:,} texts were truncated, so the controls "
-            "read more than the encoder did. The setting `passages` cuts your own texts shorter."
+            "read more than the model did. The setting `passages` cuts your own texts shorter."
         )
     if whole["unreadable"] or whole["unknown_share"] >= NOTABLE_UNKNOWN:
         yield (
@@ -39,7 +41,8 @@ def _of_the_texts(results: Results) -> Iterator[str]:
             "read."
         )
     if len(narratives) < FEW_NARRATIVES:
-        yield f"With {len(narratives)} narratives, the intervals are wide and approximate."
+        few = counted(len(narratives), results.word("narrative"))
+        yield f"With {few}, all estimates are rough."
 
 
 def _of_the_surface(results: Results) -> Iterator[str]:
@@ -67,6 +70,13 @@ def _of_the_rewriting(provenance: Provenance) -> Iterator[str]:
         yield f"The styles are imitations by {model}, and may be caricatures."
 
 
+def _in_the_studys_words(note: str, results: Results) -> str:
+    """The tables' notes always say narrative and author. Quoted labels stay as they are."""
+    label_or_factor = r"(?<!\w)'.*?'(?!\w)|\b(narrative|author)(?=s?\b)"
+    text = re.sub(label_or_factor, lambda m: results.word(m[1]) if m[1] else m[0], note)
+    return f"{text[0].upper()}{text[1:]}."
+
+
 def caveats(results: Results, provenance: Provenance) -> list[str]:
     cells = [*results.gdv["note"], *results.evidence["note"]]
     notes = dict.fromkeys(note for cell in cells for note in cell.split("; ") if note)
@@ -74,5 +84,5 @@ def caveats(results: Results, provenance: Provenance) -> list[str]:
         *_of_the_surface(results),
         *_of_the_texts(results),
         *_of_the_rewriting(provenance),
-        *(f"{note[0].upper()}{note[1:]}." for note in notes if note not in EXPECTED_GAPS),
+        *(_in_the_studys_words(note, results) for note in notes if note not in EXPECTED_GAPS),
     ]

@@ -1,29 +1,31 @@
-"""The explorer's numbers for one encoder and pooling: aligned projections and neighbours."""
+"""The explorer's numbers for one encoder and pooling: its points, and each text's neighbours."""
 
 import base64
 
 import numpy as np
 
-from narrative_layers.geometry.arrays import Floats, Ints, centre, distances, row_blocks
+from narrative_layers.geometry.arrays import Floats, Ints, centre, distances, encode, row_blocks
 
 NEIGHBOURS = 5
 
 
 def align(layers: list[Floats]) -> list[Floats]:
-    """Rotate or reflect each layer onto the one before (orthogonal Procrustes)."""
+    """Mirror each axis that runs against the layer before. Unlike turning, that keeps the GDV."""
     aligned: list[Floats] = []
     for points in layers:
-        if aligned and aligned[-1].any():
-            left, _, right = np.linalg.svd(points.T @ aligned[-1])
-            points = points @ left @ right
-        aligned.append(points)
+        agreement = (points * aligned[-1]).sum(axis=0) if aligned else np.ones(2)
+        aligned.append(np.where(agreement < 0, -points, points))
     return aligned
 
 
 def nearest_neighbours(embeddings: np.ndarray) -> Ints:
+    """Texts with one vector count once. Where too few differ, a text's own row fills the places."""
     x = centre(embeddings)
-    count = min(NEIGHBOURS, len(x) - 1)
+    kind = encode([row.tobytes() for row in x])
+    first = np.unique(kind, return_index=True)[1]
+    x = x[first]
     norms = np.einsum("ij,ij->i", x, x)
+    count = min(NEIGHBOURS, len(x) - 1)
     nearest = np.empty((len(x), count), dtype=np.intp)
     for rows in row_blocks(len(x), len(x)):
         block = distances(x[rows], x, norms)
@@ -32,7 +34,8 @@ def nearest_neighbours(embeddings: np.ndarray) -> Ints:
         for rank in range(count):
             nearest[rows, rank] = block.argmin(axis=1)
             block[own, nearest[rows, rank]] = np.inf
-    return nearest
+    padding = np.tile(np.arange(len(kind))[:, None], NEIGHBOURS - count)
+    return np.hstack([first[nearest][kind], padding])
 
 
 def pack(arrays: list[Floats] | list[Ints], dtype: str) -> str:

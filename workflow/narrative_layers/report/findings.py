@@ -1,104 +1,136 @@
-"""The verdict and the sentences below it, for one encoder and pooling."""
+"""What one encoder and pooling shows: in plain words, and then in detail."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-
-from narrative_layers.formats.evidence import Evidence
-from narrative_layers.report.verdict import Verdict, verdict
+from narrative_layers.catalogue import CONTROLS
+from narrative_layers.formats.contrast import Measure
+from narrative_layers.formats.corpus import FACTORS
+from narrative_layers.report.view import View
+from narrative_layers.report.wording import difference_text, layers_named, value_text
 
 _SHUFFLED_IF_NESTED = {
-    "narrative": "passages are shuffled within their author",
-    "author": "whole works are shuffled among authors",
+    "narrative": "passages are shuffled within their {author}",
+    "author": "whole works are shuffled among {author}s",
 }
 
 
-@dataclass(frozen=True)
-class Finding:
-    verdict: Verdict
-    sentences: list[str]
+def where_strongest(view: View, factor: str, measure: Measure) -> str:
+    """A peak that cannot be told from other layers is given as all of them."""
+    layers = view.strongest_layers(factor, measure)
+    if len(layers) > 1 and len(layers) == len(view.whole_text_rows(factor)):
+        return "no layer stands out"
+    return f"strongest at {layers_named(layers)}"
 
 
-def _peak(rows: Sequence[Evidence]) -> Evidence | None:
-    """Where a class of one leaves the GDV undefined, that of the tested texts stands in."""
-    varying = [row for row in rows if row.gdv or row.gdv_tested]  # a constant layer scores 0
-    return min(varying, key=lambda row: row.gdv or row.gdv_tested or 0, default=None)
+def _against_controls(view: View, factor: str, *, plain: bool) -> str:
+    """The encoder's best layer, beside the better of the controls that count words or letters."""
+    best = view.peak(factor, "probe")
+    rivals = [
+        (row, control, contrast)
+        for control in CONTROLS
+        if control.lexical and best
+        for row in view.rows(factor, control.name)
+        for contrast in view.compared(
+            kind="control", against=control.name, factor=factor, measure="probe", layer=best.layer
+        )
+    ]
+    if not rivals:
+        return ""
+    row, control, contrast = min(rivals, key=lambda rival: rival[2].difference)
+    score = value_text(row.probe_accuracy, "probe")
+    name = f"the better control, {control.label[0].lower()}{control.label[1:]}, at {score}"
+    if plain:
+        name = f"the {score} of a control that only counts {control.name}, with no language model"
+    else:
+        name += f" ({difference_text(contrast)})"
+    if contrast.stronger and any(row.probe_simplified for row, _, _ in rivals):
+        return " At this size the controls use a weaker classifier, and are not compared."
+    if contrast.stronger and all(each.clear for _, _, each in rivals):
+        return f" That is above {name}."
+    if contrast.clear and not contrast.stronger:
+        return f" That is below {name}."
+    return f" That is not clearly different from {name}."
 
 
-def _best_probe(rows: Sequence[Evidence]) -> Evidence | None:
-    probed = [row for row in rows if row.probe_accuracy is not None]
-    return max(probed, key=lambda row: row.probe_accuracy or 0, default=None)
+def _clustering_in_brief(view: View, factor: str) -> str | None:
+    if (row := view.peak(factor, "gdv")) is None:
+        return None
+    text = f"By {view.words[factor]} it reaches {value_text(row.gdv or row.gdv_tested, 'gdv')}"
+    if row.gdv_tested is not None:
+        if row.gdv is not None and f"{row.gdv_tested:z.3f}" != f"{row.gdv:z.3f}":
+            text += f", or {row.gdv_tested:z.3f} in a balanced sample"
+        text += f", where shuffled labels give {row.gdv_null:z.3f}"
+    return f"{text} ({where_strongest(view, factor, 'gdv')})."
 
 
-def _clustering(subject: str, row: Evidence | None) -> str:
+def summary(view: View) -> dict[str, str]:
+    """By heading, for a reader who knows none of the terms."""
+    found, best = {}, view.peak("author", "probe")
+    if clustering := [text for f in FACTORS if (text := _clustering_in_brief(view, f))]:
+        found["Clustering"] = (
+            "The Generalized Discrimination Value (GDV) is 0 when groups of texts overlap, and "
+            f"lower the more tightly they cluster. {' '.join(clustering)}"
+        )
+    if best and best.chance:
+        found["Recognition"] = (
+            "A probe is a simple classifier that sees only the vectors. "
+            f"On {view.words['narrative']}s that it was not trained on, it names the "
+            f"{view.words['author']} "
+            f"{best.probe_accuracy:.0%} of the time at its best layer; guessing gives "
+            f"{best.chance * 100:.3g}%.{_against_controls(view, 'author', plain=True)}"
+        )
+    return found
+
+
+def _clustering(view: View, factor: str) -> str:
+    name, row = view.words[factor], view.peak(factor, "gdv")
     if row is None:
-        return f"{subject} has no GDV to report."
-    text = f"{subject} peaks at layer {row.layer}"
+        return f"There is no GDV by {name} to report."
+    text = f"The GDV by {name} is lowest at layer {row.layer}"
     if row.gdv is not None:
-        text += f": GDV {row.gdv:z.3f}"
+        text += f": {row.gdv:z.3f}"
     if row.gdv_low is not None:
         text += f" (interval {row.gdv_low:z.3f} to {row.gdv_high:z.3f})"
     if row.p_adjusted is not None:
         if row.gdv is None or f"{row.gdv_tested:z.3f}" != f"{row.gdv:z.3f}":
             text += f". On the {row.texts_tested:,} texts tested the GDV is {row.gdv_tested:z.3f}"
-        how = _SHUFFLED_IF_NESTED[row.factor] if row.nested else "shuffled"
+        how = _SHUFFLED_IF_NESTED[factor].format(**view.words) if row.nested else "shuffled"
         text += f", against {row.gdv_null:z.3f} when {how}, adjusted p = {row.p_adjusted:.2g}"
+    if tied := set(view.strongest_layers(factor, "gdv")) - {row.layer or 0}:
+        return f"{text}. That layer cannot be told from {layers_named(tied)}."
     return f"{text}."
 
 
-def _surface(peak: Evidence | None, best: Evidence | None) -> list[str]:
-    parts = []
-    if peak and peak.gdv_beyond_surface is not None:
-        parts.append(f"the style GDV at layer {peak.layer} is {peak.gdv_beyond_surface:z.3f}")
+def _decoding(view: View, factor: str) -> str | None:
+    if (best := view.peak(factor, "probe")) is None or best.chance is None:
+        return None
+    unseen, name = view.words["narrative" if factor == "author" else "author"], view.words[factor]
+    if factor == "narrative" and best.nested:
+        unseen, name = "passage", f"work among those of its {unseen}"
+    return (
+        f"For unseen {unseen}s, the probe names the {name} {best.probe_accuracy:.0%} of the time "
+        f"at layer {best.layer} (chance {best.chance * 100:.3g}%; "
+        f"{where_strongest(view, factor, 'probe')}).{_against_controls(view, factor, plain=False)}"
+    )
+
+
+def _surface(view: View) -> str | None:
+    parts, name = [], view.words["author"]
+    if (peak := view.peak("author", "gdv")) and peak.gdv_beyond_surface is not None:
+        parts.append(f"the GDV by {name} at layer {peak.layer} is {peak.gdv_beyond_surface:z.3f}")
         if peak.beyond_p_adjusted is not None:
             parts[-1] += f" (adjusted p = {peak.beyond_p_adjusted:.2g})"
-    if best and best.beyond_probe_accuracy is not None:
+    if (best := view.peak("author", "probe")) and best.beyond_probe_accuracy is not None:
         parts.append(
-            f"the style probe at layer {best.layer} scores {best.beyond_probe_accuracy:.0%}"
+            f"the {name} probe at layer {best.layer} scores {best.beyond_probe_accuracy:.0%}"
         )
-    return [f"With length and punctuation regressed out, {', and '.join(parts)}."] if parts else []
+    removed = "With the effect of length and punctuation removed from the vectors"
+    return f"{removed}, {', and '.join(parts)}." if parts else None
 
 
-def _decoding(
-    name: str, unseen: str, best: Evidence | None, rivals: Mapping[str, Sequence[Evidence]]
-) -> list[str]:
-    if best is None or best.chance is None or best.probe_low is None or best.probe_high is None:
-        return []
-    text = (
-        f"For unseen {unseen}s, a linear probe names the {name} {best.probe_accuracy:.0%} "
-        f"of the time at its best layer, {best.layer} (chance {best.chance * 100:.3g}%)."
-    )
-    scored = [
-        (row.probe_accuracy, label, row)
-        for label, rows in rivals.items()
-        for row in rows
-        if row.factor == best.factor and row.probe_accuracy is not None
-    ]
-    if not scored:
-        return [text]
-    accuracy, label, _ = max(scored, key=lambda rival: rival[0])
-    control = f"the better control, {label[0].lower()}{label[1:]}, at {accuracy:.0%}"
-    if accuracy > best.probe_high:
-        return [f"{text} That is below {control}."]
-    if accuracy >= best.probe_low:
-        return [f"{text} That is not clearly different from {control}."]
-    if any(row.probe_simplified for _, _, row in scored):
-        return [f"{text} At this size the controls use a weaker classifier, and are not compared."]
-    return [f"{text} That is above {control}."]
-
-
-def find(
-    evidence: Sequence[Evidence], rivals: Mapping[str, Sequence[Evidence]], style_name: str
-) -> Finding:
-    """`rivals` holds the rows of the word and character controls, by label."""
-    content, style = ([r for r in evidence if r.factor == f] for f in ("narrative", "author"))
-    named_and_unseen = ("narrative", style_name)
-    if content[0].nested:
-        named_and_unseen = (f"work among those of its {style_name}", "passage")
+def details(view: View) -> list[str]:
     sentences = [
-        _clustering("Content (narrative)", _peak(content)),
-        _clustering(f"Style ({style_name})", _peak(style)),
-        *_decoding(style_name, "narrative", _best_probe(style), rivals),
-        *_surface(_peak(style), _best_probe(style)),
-        *_decoding(*named_and_unseen, _best_probe(content), rivals),
+        *(_clustering(view, factor) for factor in FACTORS),
+        _decoding(view, "author"),
+        _surface(view),
+        _decoding(view, "narrative"),
     ]
-    return Finding(verdict(content, style), sentences)
+    return [sentence for sentence in sentences if sentence]

@@ -1,20 +1,25 @@
 """A methods paragraph to paste into a paper. It describes only what the results show was done."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import PurePath
 
-from narrative_layers.catalogue import CONTROLS, PROJECTIONS
+from narrative_layers.catalogue import CONTROLS, PROJECTIONS, ablations_of
 from narrative_layers.config import Config
 from narrative_layers.evidence.controls import GDV_TERMS, MIN_TEXTS_OF_A_TERM, SMALL_CORPUS
 from narrative_layers.evidence.copies import NEAR_COPY_OVERLAP
 from narrative_layers.evidence.design import OTHER
+from narrative_layers.evidence.localisation import ROTATIONS
+from narrative_layers.evidence.paired import DRAWS
 from narrative_layers.evidence.ridge import DENSE_PENALTY, SPARSE_PENALTY
 from narrative_layers.evidence.surface import KINDS, TEXTS_FOR_A_FEATURE
-from narrative_layers.formats.evidence import Evidence
+from narrative_layers.formats.corpus import FACTORS
+from narrative_layers.formats.evidence import TOP_UNITS, Evidence
 from narrative_layers.formats.origins import Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import records
 from narrative_layers.project import locate
+from narrative_layers.report.provenance import without_private_paths
+from narrative_layers.report.wording import listed
 from narrative_layers.rewrite.cleaning import MARKER_INSTRUCTION
 from narrative_layers.rewrite.faults import describe_faults
 
@@ -23,11 +28,6 @@ _POOLINGS = {
     "mean": "the mean over tokens (for a causal model only, without the first)",
     "last": "the last token",
 }
-
-
-def _listed(items: Iterable[str]) -> str:
-    *first, final = items
-    return f"{', '.join(first)} and {final}" if first else final
 
 
 def _passages(config: Config) -> Iterator[str]:
@@ -48,8 +48,8 @@ def _passages(config: Config) -> Iterator[str]:
 def _corpus(results: Results, provenance: Provenance, config: Config) -> Iterator[str]:
     texts = results.texts
     yield (
-        f"We analysed {len(texts):,} texts from {texts['narrative'].nunique():,} narratives "
-        f"and {texts['author'].nunique():,} {config.style_factor}s."
+        f"We analysed {len(texts):,} texts from {texts['narrative'].nunique():,} "
+        f"{results.word('narrative')}s and {texts['author'].nunique():,} {config.style_factor}s."
     )
     usage, prompts, rewriter = provenance["rewriter"], provenance["prompts"], config.rewriter
     if usage is None or prompts is None:
@@ -62,11 +62,11 @@ def _corpus(results: Results, provenance: Provenance, config: Config) -> Iterato
     copies = f", and {originals:,} are copies of the original excerpts" if originals else ""
     yield (
         f"{len(texts) - originals:,} are rewrites by "
-        f"{', '.join(usage['served_models']) or rewriter.model} "
+        f"{', '.join(usage['served_models']) or provenance['config']['rewriter']['model']} "
         f"({sampling or 'default sampling'}), {config.repeats} for each pairing{copies}."
     )
     if config.exclude:
-        yield f"We left out {_listed(config.exclude)}."
+        yield f"We left out {listed(config.exclude)}."
     if voices := prompts["voices"]:
         yield (
             f"For {len(voices)} of the styles, the prompt added a voice note that describes the "
@@ -82,14 +82,14 @@ def _corpus(results: Results, provenance: Provenance, config: Config) -> Iterato
 
 def _embedding(results: Results, provenance: Provenance, config: Config) -> Iterator[str]:
     limit = f" at {config.max_length} tokens or the model's limit" if config.max_length else ""
-    encoders = _listed(
+    encoders = listed(
         f"{e['encoder']} (revision {e['revision'][:10]}, {e['layers']} layers including the "
         f"embeddings, {e['precision']} on {e['device']}, {e['truncated']} texts truncated{limit})"
         for e in provenance["encoders"]
     )
-    poolings = _listed(_POOLINGS[pooling] for pooling in config.poolings)
+    poolings = listed(_POOLINGS[pooling] for pooling in config.poolings)
     yield f"Each text was embedded at every layer of {encoders}, taking {poolings}."
-    methods = _listed(each.method.format(**each.settings(config)) for each in PROJECTIONS)
+    methods = listed(each.method.format(**each.settings(config)) for each in PROJECTIONS)
     yield f"Each layer was projected to two dimensions by {methods}."
     if results.projections["approximate"].any():
         yield f"MDS was fitted on {config.mds.landmarks:,} random texts, and the rest were placed."
@@ -122,7 +122,7 @@ def _tests(
         )
     if row.gdv_low is not None:
         level = f"{config.evidence.confidence * 100:g}%"
-        yield f"The {level} interval of the {name}'s GDV is a jackknife over narratives."
+        yield f"The {level} interval of the {name}'s GDV is a jackknife over {names['narrative']}s."
     if row.probe_accuracy is not None:
         among = f" among its {other}'s works" if held_out == "passages" else ""
         averaged = f", averaged over {row.probe_splits} splits" if row.probe_splits != 1 else ""
@@ -132,7 +132,9 @@ def _tests(
         )
 
 
-def _shared_by_tests(rows: list[Evidence], controls: list[Evidence]) -> Iterator[str]:
+def _shared_by_tests(
+    rows: list[Evidence], controls: list[Evidence], names: dict[str, str]
+) -> Iterator[str]:
     if any(row.permutations for row in rows):
         yield "Permutation p-values were adjusted across layers by the maximum statistic."
     if any(row.probe_accuracy is not None for row in rows):
@@ -143,7 +145,7 @@ def _shared_by_tests(rows: list[Evidence], controls: list[Evidence]) -> Iterator
             "accuracy was tested against chance by a jackknife t test, with Holm's adjustment "
             "across layers. "
             f"A text that shared {NEAR_COPY_OVERLAP:.0%} of its four-word runs with one under "
-            "another narrative counted once in the tests of style."
+            f"another {names['narrative']} counted once in the tests of style."
         )
     if any(row.probe_simplified for row in controls):
         yield "Where ridge was too slow for TF-IDF, the nearest class mean by cosine stood in."
@@ -153,6 +155,24 @@ def _shared_by_tests(rows: list[Evidence], controls: list[Evidence]) -> Iterator
             f"{len(KINDS)} kinds of punctuation and line break were regressed out of the vectors "
             f"(at most one feature for every {TEXTS_FOR_A_FEATURE} texts)."
         )
+
+
+def _further_questions(results: Results, config: Config) -> Iterator[str]:
+    if results.contrasts["p_adjusted"].notna().any():
+        yield (
+            "Layers, encoders and controls were compared by a paired jackknife. Its intervals and "
+            "p-values allowed for every pair of layers that could have been chosen, by the largest "
+            f"t in {DRAWS:,} simulated studies, and for the number of encoders and poolings by "
+            "Bonferroni's rule."
+        )
+    if results.evidence["top_units_share"].notna().any():
+        yield (
+            "Localisation was measured as the part of a factor's variance in the top "
+            f"{TOP_UNITS:.0%} of the z-scored units, against {ROTATIONS} random rotations of them."
+        )
+    measured = set(results.controls.dropna(subset=["gdv", "probe_accuracy"], how="all")["control"])
+    if ablations := [a.method for a in ablations_of(config.model_dump()) if a.name in measured]:
+        yield f"The ablations were: {'; '.join(ablations)}."
 
 
 def _fidelity(config: Config) -> Iterator[str]:
@@ -166,9 +186,10 @@ def _fidelity(config: Config) -> Iterator[str]:
 
 def describe_methods(results: Results, provenance: Provenance) -> str:
     config = Config.model_validate(provenance["config"])
+    provenance = without_private_paths(provenance)
     rows = records(results.evidence, Evidence)
     by_factor = {row.factor: row for row in rows}
-    names, measured = results.names["factors"], set(results.controls["control"])
+    names = {factor: results.word(factor) for factor in FACTORS}
     tellers = results.texts.groupby("narrative")["author"].nunique()
     mixed = bool(tellers.min() == 1 < tellers.max())
     sentences = [
@@ -179,8 +200,9 @@ def describe_methods(results: Results, provenance: Provenance) -> str:
             for row in by_factor.values()
             for s in _tests(row, names, len(results.texts), mixed, config)
         ),
-        *_shared_by_tests(rows, records(results.controls, Evidence)),
-        f"The controls were {_listed(c.method for c in CONTROLS if c.name in measured)}.",
+        *_shared_by_tests(rows, records(results.controls, Evidence), names),
+        *_further_questions(results, config),
+        f"The controls were {listed(c.method for c in CONTROLS)}.",
         f"TF-IDF was sublinear, on terms found in at least {MIN_TEXTS_OF_A_TERM} texts (all terms, "
         f"below {SMALL_CORPUS} texts); its GDV used at most the {GDV_TERMS:,} commonest.",
         *_fidelity(config),

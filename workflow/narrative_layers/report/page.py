@@ -1,132 +1,157 @@
-"""report.html, from the finished tables and the template, style and script in page/."""
+"""report.html, from the finished tables and the templates, style and scripts in page/."""
 
 import base64
-import io
 import json
+from dataclasses import asdict
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from PIL import Image
 
-from narrative_layers.catalogue import CONTROLS, GDV_VARIANTS, PROJECTIONS, figures_of
-from narrative_layers.figures.palette import FACTOR_COLOURS, colour_and_shape
-from narrative_layers.files import slug
+from narrative_layers.catalogue import PROJECTIONS
+from narrative_layers.figures.palette import colour_and_shape, styles_of_works, works_by_author
+from narrative_layers.formats.contrast import MEASURES
 from narrative_layers.formats.corpus import FACTORS
-from narrative_layers.formats.evidence import Evidence
-from narrative_layers.formats.keys import ViewKey
 from narrative_layers.formats.origins import Origins, Provenance
 from narrative_layers.formats.results import Results
-from narrative_layers.formats.tables import plain_rows, records, select
-from narrative_layers.report import resemblance
+from narrative_layers.formats.tables import plain_rows
+from narrative_layers.report import charts, comparison, findings, makeup, resemblance, verdict
 from narrative_layers.report.caveats import caveats
-from narrative_layers.report.findings import find
+from narrative_layers.report.confusion import describe_confusion
+from narrative_layers.report.gallery import figures
 from narrative_layers.report.methods import describe_methods
-from narrative_layers.report.verdict import RULES
+from narrative_layers.report.opening import what_was_done
+from narrative_layers.report.provenance import without_private_paths, without_unused
+from narrative_layers.report.view import View
 
 ASSETS = Path(__file__).with_suffix("")
-FIGURE_PIXELS = 1100
 MAX_CELL_ROWS = 2000
 
 
-def _inline_image(path: Path) -> dict[str, Any]:
-    with Image.open(path) as original:
-        image = original.convert("RGB").reduce(max(1, round(original.width / FIGURE_PIXELS)))
-    buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=80, subsampling=0)
-    source = f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
-    return {"source": source, "width": image.width, "height": image.height}
-
-
-def _figures(
-    results: Results, config: dict[str, Any], view: ViewKey | None
-) -> list[dict[str, Any]]:
-    """The figures of one encoder and pooling, or those of the whole study."""
-    folder = results.folder / "figures"
-    if view:
-        folder = folder / slug(view["encoder"]) / view["pooling"]
-    return [
-        _inline_image(folder / f"{figure.name}.png")
-        | {"name": figure.name, "caption": figure.caption.format(**results.names["factors"])}
-        for figure in sorted(
-            figures_of(config).values(), key=lambda figure: (not figure.paper, figure.name)
-        )
-        if figure.per_view == bool(view)
-    ]
-
-
-def _classes(labels: list[str], names: dict[str, str]) -> dict[str, Any]:
-    index = {label: i for i, label in enumerate(dict.fromkeys(labels))}
+def _classes(results: Results, factor: str) -> dict[str, Any]:
+    labels, authors = results.texts[factor].tolist(), results.texts["author"].tolist()
+    styles = {label: colour_and_shape(i) for i, label in enumerate(dict.fromkeys(labels))}
+    groups = None
+    if factor == "narrative" and results.nested:
+        styles = styles_of_works(labels, authors)
+        groups = [results.title("author", by) for by in works_by_author(labels, authors).values()]
+    number = {label: i for i, label in enumerate(styles)}
     return {
-        "ofText": [index[label] for label in labels],
-        "names": [names.get(label, label) for label in index],
-        "labels": list(index),
-        "styles": [colour_and_shape(i) for i in index.values()],
+        "word": results.word(factor),
+        "ofText": [number[label] for label in labels],
+        "labels": list(styles),
+        "names": [results.title(factor, label) for label in styles],
+        "styles": list(styles.values()),
+        "groups": groups,
     }
 
 
 def _script_json(value: Any) -> str:
     """JSON that no text can close the script element from."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=asdict)
+    return text.replace("<", "\\u003c")
+
+
+def _modules() -> dict[str, str]:
+    """An import map, which lets the scripts import each other from within one file."""
+    sources = {path.stem: base64.b64encode(path.read_bytes()) for path in ASSETS.glob("*.js")}
+    return {
+        n: f"data:text/javascript;base64,{code.decode()}" for n, code in sorted(sources.items())
+    }
+
+
+def _imitations(results: Results, provenance: Provenance) -> list[str]:
+    config = provenance["config"]
+    if config["reference"]:
+        return resemblance.describe_resemblance(results)
+    imitated = provenance["rewriter"] or results.texts["original"].any()
+    return [resemblance.UNCHECKED] if imitated and config["style_factor"] == "author" else []
+
+
+def _section(results: Results, view: View, provenance: Provenance) -> dict[str, Any]:
+    """What the page says of one encoder and pooling."""
+    return {
+        "name": view.name,
+        "headline": view.headline,
+        "summary": findings.summary(view),
+        "details": findings.details(view),
+        "cells": comparison.cells(view),
+        "confusion": describe_confusion(results),
+        "ablations": makeup.describe_ablations(view),
+        "units": makeup.describe_localisation(view),
+        "imitations": _imitations(results, provenance),
+        "figures": figures(results, provenance["config"], results.view()),
+    }
 
 
 def render_page(
     results: Results, provenance: Provenance, origins: Origins, explorers: list[dict[str, Any]]
 ) -> str:
-    texts, names = results.texts, results.names["classes"]
-    style_name = results.names["factors"]["author"]
+    methods, texts = describe_methods(results, provenance), results.texts
+    provenance = without_private_paths(provenance)
     config = provenance["config"]
-    rivals = {
-        control.label: records(select(results.controls, control=control.name), Evidence)
-        for control in CONTROLS
-        if control.lexical
-    }
-    views, sections = [], []
-    for explorer in explorers:
-        key: ViewKey = {"encoder": explorer["encoder"], "pooling": explorer["pooling"]}
-        own = results.of(key)
-        tables = {"evidence": own.evidence, "controls": own.controls, "gdv": own.gdv}
-        views.append(explorer | {name: plain_rows(table) for name, table in tables.items()})
-        finding = find(records(own.evidence, Evidence), rivals, style_name)
-        if config["reference"]:
-            finding.sentences.extend(resemblance.describe_resemblance(own))
-        elif (provenance["rewriter"] or texts["original"].any()) and config[
-            "style_factor"
-        ] == "author":
-            finding.sentences.append(resemblance.UNCHECKED)
-        sections.append({**key, "finding": finding, "figures": _figures(results, config, key)})
-    classes = {factor: _classes(texts[factor].tolist(), names[factor]) for factor in FACTORS}
+    narrowed = [results.of({"encoder": e["encoder"], "pooling": e["pooling"]}) for e in explorers]
+    views = [View.of(own) for own in narrowed]
+    sections = [_section(own, view, provenance) for own, view in zip(narrowed, views, strict=True)]
+    drawn = charts.finished(
+        [
+            charts.charts_of(view)
+            | ({"imitations": charts.fidelity_chart(own)} if config["reference"] else {})
+            for own, view in zip(narrowed, views, strict=True)
+        ]
+    )
+    [overview] = charts.finished([{f"overview-{m}": charts.overview(views, m) for m in MEASURES}])
+    classes = {factor: _classes(results, factor) for factor in FACTORS}
     data = {
-        "texts": texts["text"].tolist(),
-        "repeats": texts["repeat"].tolist(),
+        "study": config["study"],
+        "confidence": results.confidence,
+        **{f"{key}s": texts[key].tolist() for key in ("id", "text", "repeat")},
+        "isOriginal": texts["original"].astype(int).tolist(),
         "classes": classes,
         "originals": [origins["originals"].get(label) for label in classes["narrative"]["labels"]],
-        "views": views,
-        "controls": [(control.name, control.label, control.colour) for control in CONTROLS],
-        "variants": GDV_VARIANTS,
-        "colours": FACTOR_COLOURS,
+        "spaces": {projection.name: projection.label for projection in PROJECTIONS},
+        "charts": overview,
+        "views": [
+            {key: explorer[key] for key in ("layers", "spaces", "neighbours")}
+            | {
+                "name": section["name"],
+                "gdv": plain_rows(own.gdv[["layer", "space", "factor", "gdv"]]),
+                "confusion": section["confusion"] and section["confusion"].matrix,
+                "charts": own_charts,
+            }
+            for explorer, own, section, own_charts in zip(
+                explorers, narrowed, sections, drawn, strict=True
+            )
+        ],
     }
+    rules = [verdict.RULES, makeup.RULES, *([resemblance.RULES] if config["reference"] else [])]
     plotly = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
     templates = Environment(
         loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined
     )
     return templates.get_template("report.html").render(
-        study=provenance["config"]["study"],
-        texts=len(texts),
-        style_name=style_name,
+        study=config["study"],
+        results=results,
+        words=views[0].words,
+        done=what_was_done(results, provenance),
         sections=sections,
+        winners=comparison.winners(views),
+        overview=list(overview),
+        charts=list(dict.fromkeys(name for own in drawn for name in own)),
         projections=PROJECTIONS,
-        study_figures=_figures(results, config, None),
+        study_figures=figures(results, config, None),
         caveats=caveats(results, provenance),
-        rules=f"{RULES} {resemblance.RULES}" if config["reference"] else RULES,
+        rules=rules,
+        reference=bool(config["reference"]),
+        rewritten=bool(provenance["rewriter"]),
         quality=plain_rows(results.quality),
         max_cell_rows=MAX_CELL_ROWS,
-        names=names,
-        credits=[n["credit"] for n in provenance["config"]["narratives"] if n["credit"]],
-        methods=describe_methods(results, provenance),
+        credits=[n["credit"] for n in config["narratives"] if n["credit"]],
+        methods=methods,
         prompts=provenance["prompts"],
-        provenance=json.dumps(provenance, indent=1, ensure_ascii=False),
+        provenance=json.dumps(without_unused(provenance), indent=1, ensure_ascii=False),
         data=_script_json(data),
+        modules=_script_json({"imports": _modules()}),
         plotly=Path(str(plotly)).read_text(encoding="utf-8"),
     )

@@ -25,22 +25,22 @@ def _judgement(layers: pd.DataFrame) -> str:
 
 
 def describe_resemblance(results: Results) -> list[str]:
-    """For one encoder and pooling."""
-    table, titles = results.fidelity, results.names["classes"]["author"]
+    """For one encoder and pooling. The first sentence is the answer."""
+    table = results.fidelity
     layers = table.groupby("layer", as_index=False).mean(numeric_only=True)
     best = layers.nlargest(1, "accuracy").iloc[0]
     text = (
-        f"{_judgement(layers)} A probe fitted on real works names the imitated author "
+        "A probe trained on real works names the imitated author "
         f"{best['accuracy']:.0%} of the time at its best layer, {best['layer']:.0f} (chance "
         f"{best['chance'] * 100:.3g}%, adjusted p = {best['overall_p_adjusted']:.2g}; "
-        f"{best['accuracy_uncentred']:.0%} without centring each narrative)"
+        f"{best['accuracy_uncentred']:.0%} before what all tellings of a story share is subtracted)"
     )
     control = f"Character n-grams give {best['control_accuracy']:.0%}"
     if pd.notna(best["real_accuracy"]):
         text += f", and the author of an unseen real work {best['real_accuracy']:.0%}"
         control += f" and {best['control_real_accuracy']:.0%}"
-    sentences = [f"{text}. {control}."]
+    sentences = [_judgement(layers), f"{text}. {control}."]
     imitated = results.texts["author"][~results.texts["original"]].unique()
-    if missing := [titles.get(a, a) for a in imitated if a not in set(table["author"])]:
+    if missing := [results.title("author", a) for a in imitated if a not in set(table["author"])]:
         sentences.append(f"Left out of that check, for lack of real works: {', '.join(missing)}.")
     return sentences

@@ -18,29 +18,32 @@ RULES = (
     "still finds it once length and punctuation are regressed out, with at least a third of its "
     f"effect left. It “clusters” if the permutation test finds a GDV at least {-CLUSTER_GDV} "
     f"below the mean of the shuffles, and at least {SHARE_OF_CONTENT:.0%} as far below as the "
-    "content's at that layer. Otherwise it is “decodable” if the probe finds it (“hidden” if "
-    "content clusters more, and “clusters weakly” if not and both tests find it), “faint” if only "
-    "the permutation test does, and “not detected” if neither does. "
-    "A peak is the layer with the lowest full-space GDV, constant layers aside. "
-    "The encoder is “above” or “below” the better word or character control if that control's "
-    "probe accuracy lies outside the interval of the encoder's best layer; choosing that layer "
-    "favours the encoder."
+    "other factor's at that layer. Otherwise it “can be recognised” if the probe finds it (and "
+    "“clusters weakly” if both tests do and the other factor clusters no more), is “faint” if "
+    "only the permutation test does, and is “not detected” if neither does. "
+    "Layer 0 counts only under mean pooling, since it otherwise sees a single token. "
+    "A difference between layers, models, controls or ablations is stated only if its paired test "
+    "gives an adjusted p below 0.05. The “strongest” layers are the best one and all that were not "
+    "shown to be weaker. The model is “above” the controls only if its best layer beats both the "
+    "word and the character control."
 )
 
 
 class Verdict(StrEnum):
-    CLUSTERS = "Style clusters."
+    """{narrative} and {author} stand for what a study calls its factors."""
+
+    CLUSTERS = "Style clusters: texts that share their {author} lie together."
     CLUSTERS_BY_SURFACE = "Style is present, but clusters mostly by length and punctuation."
-    HIDDEN = "Style is decodable, but hidden behind content."
-    WEAK = "Style is decodable, and clusters weakly."
-    DECODABLE = "Style is decodable, but was not shown to cluster."
-    DECODABLE_ONLY = "Style is decodable; this design cannot test whether it clusters."
-    FAINT = "Style is faint: the permutation test finds it, and the probe does not."
+    HIDDEN = "Style can be recognised, but texts group mainly by {narrative}."
+    WEAK = "Style can be recognised, and clusters weakly."
+    DECODABLE = "Style can be recognised, but was not shown to cluster."
+    DECODABLE_ONLY = "Style can be recognised; this design cannot test whether it clusters."
+    FAINT = "Style is faint: it groups texts more than chance does, but could not be recognised."
     SURFACE = (
         "No style was shown beyond the surface: length and punctuation may explain the effect."
     )
     NOT_DETECTED = "Style was not detected."
-    TOO_SMALL = "Style cannot be tested: there are too few narratives or permutations."
+    TOO_SMALL = "Style cannot be tested: there are too few {narrative}s or permutations."
     UNTESTABLE = "Style cannot be tested in this design."
 
 

@@ -1,0 +1,51 @@
+"""The texts that the browser tests use, and ways to read the report's page."""
+
+import os
+import shutil
+
+import pytest
+
+from study import EXCERPTS
+
+BROWSER = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+needs_browser = [
+    pytest.mark.skipif(not BROWSER, reason="no Chromium on PATH or in $CHROMIUM"),
+    pytest.mark.xdist_group("browser"),  # one worker then builds the study that they share
+]
+LAPTOP = {"width": 1366, "height": 680}
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+
+MARKUP = '</script><!--<script><img src=x onerror="window.injected=1"> {{ 7*7 }} &amp;'
+AUTHORS = ["<b>Brontë</b>", r"$\notatex{$", "=1+1"]
+ENDINGS = [
+    "Thou, I don't know.",
+    "Nobody knew, though I don\u2019t go to the café. 渡船走了",
+    MARKUP,
+]
+ROWS = [
+    (narrative, author, f"{text} {ending}")
+    for narrative, text in EXCERPTS.items()
+    for author, ending in zip(AUTHORS, ENDINGS, strict=True)
+]
+
+
+def drawn(page):
+    """The coloured points by corpus row: (x, y, colour)."""
+    trace = page.evaluate("document.getElementById('scatter').data[1]")
+    points = zip(trace["x"], trace["y"], trace["marker"].get("color", []), strict=True)
+    return dict(sorted(zip(trace["customdata"], points, strict=True)))
+
+
+def point_at(page, row):
+    """Where on the screen a text's coloured point is."""
+    page.locator("#scatter").scroll_into_view_if_needed()
+    position = page.evaluate("row => scatter.data[1].customdata.indexOf(row)", row)
+    position += page.evaluate("scatter.data[0].x.length")
+    box = page.locator("#scatter .point").nth(position).bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def saved(page, chart, kind):
+    with page.expect_download() as download:
+        page.locator(f"[data-save={chart}]").get_by_role("button", name=kind).click()
+    return download.value.path()

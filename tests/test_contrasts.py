@@ -1,0 +1,143 @@
+"""Paired differences, and how often they are wrong. docs/methods.md has the rates of --slow."""
+
+import numpy as np
+import pytest
+from scipy.stats import ttest_rel
+
+from narrative_layers.evidence.contrasts import contrasts
+from narrative_layers.evidence.settings import Settings
+from narrative_layers.formats.measured import Family
+from narrative_layers.report.comparison import winners
+from narrative_layers.report.findings import details, summary
+from simulation import AUTHOR_EFFECTS, Simulated, allowed, views
+from test_calibration import EIGHT_AND_TWO, SHELVES
+
+FIRST, SECOND = Family(None, "first", "mean"), Family(None, "second", "mean")
+CHARACTERS = Family("characters")
+DESIGNS = {
+    "balanced": lambda seed, size: Simulated(seed, size),
+    "four narratives": lambda seed, size: Simulated(seed, size, shape=(4, 5, 3)),
+    "cells of 8 and 2": lambda seed, size: Simulated(seed, size, sizes=EIGHT_AND_TWO),
+    "unequal books": lambda seed, size: Simulated(
+        seed, size, 0, sizes=SHELVES + (SHELVES == 1)
+    ).nested(),
+}
+
+
+def equal_layers(make, seed, count, size=0.5):
+    """Layers with the same effects in the population. Each shares half its noise with the next."""
+    noises = [make(1000 * seed + number, 0) for number in range(count + 1)]
+    style = size * AUTHOR_EFFECTS[noises[0].author]
+    return noises[0], [
+        (a.x + b.x) / np.sqrt(2) + style for a, b in zip(noises, noises[1:], strict=False)
+    ]
+
+
+def measured(study, layers):
+    return study.measured(layers, permutations=19, control=True)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_equal_layers_encoders_and_controls_are_not_told_apart(design, seeds):
+    wrong = {}
+    for seed in seeds:
+        study, layers = equal_layers(DESIGNS[design], seed, 10)
+        parts = {FIRST: layers[:6], SECOND: layers[6:9], CHARACTERS: layers[9:]}
+        rows = contrasts({key: measured(study, own) for key, own in parts.items()}, Settings())
+        rows = [
+            row for row in rows if row.encoder == "first" or row.kind not in ("layers", "control")
+        ]
+        for row in rows:
+            wrong.setdefault((row.kind, row.measure, row.factor), set()).update([seed] * row.clear)
+    rates = {key: len(found) / len(seeds) for key, found in sorted(wrong.items())}
+    print(f"\n{design}:", *(f"\n  {' '.join(key)}: {rate:.1%}" for key, rate in rates.items()))
+    assert len(rates) == 16
+    assert max(rates.values()) <= allowed(seeds) + (len(seeds) < 100) * 0.05
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_a_planted_difference_is_found(design, seeds):
+    found = []
+    for seed in seeds[: len(seeds) // 4]:
+        study, layers = equal_layers(DESIGNS[design], seed, 6, size=0)
+        layers[2] += 2 * AUTHOR_EFFECTS[study.author]
+        [view] = views({FIRST: measured(study, layers)})
+        found.append([view.strongest_layers("author", m) == [2] for m in ("gdv", "probe")])
+    by_gdv, by_probe = np.mean(found, axis=0)
+    print(f"\n{design}: the peak alone is named by the GDV {by_gdv:.0%}, the probe {by_probe:.0%}")
+    assert by_gdv >= (0.8 if design in ("balanced", "cells of 8 and 2") else 0.2)
+
+
+def test_one_pair_is_the_paired_t_test_of_the_jackknife():
+    study, layers = equal_layers(DESIGNS["balanced"], 1, 2)
+    first, second = (measured(study, [layer]) for layer in layers)
+    [row] = [
+        row
+        for row in contrasts({FIRST: first, SECOND: second}, Settings())
+        if (row.kind, row.factor, row.measure) == ("last layers", "narrative", "gdv")
+    ]
+    pseudo_values = [9 * np.array(each[0].left_out["gdv"]) for each in (second, first)]
+    interval = ttest_rel(*pseudo_values).confidence_interval()
+    assert row.difference == second[0].row.gdv - first[0].row.gdv
+    assert row.high - row.low == pytest.approx(interval.high - interval.low)
+    assert row.against == "first, mean, layer 0"
+
+
+def test_an_interval_excludes_zero_when_its_p_is_small():
+    study, layers = equal_layers(DESIGNS["balanced"], 2, 8, size=0)
+    layers = [layer + 0.15 * i * AUTHOR_EFFECTS[study.author] for i, layer in enumerate(layers)]
+    rows = contrasts({FIRST: measured(study, layers)}, Settings())
+    assert {row.clear for row in rows} == {True, False}
+    for row in rows:
+        assert row.clear == (row.low * row.high > 0)
+        assert row.high - row.difference > row.margin_unadjusted
+
+
+def with_style(sizes, seed=3):
+    study = Simulated(seed, shape=(20, 5, 2))
+    noises = study.random.normal(size=(len(sizes), *study.x.shape))
+    style = AUTHOR_EFFECTS[study.author]
+    return measured(
+        study, [study.x + s * style + 0.3 * n for s, n in zip(sizes, noises, strict=True)]
+    )
+
+
+def test_a_peak_that_cannot_be_told_from_its_neighbours_is_a_range():
+    [view] = views({FIRST: with_style([0, 0.3, 1, 1, 1, 0.3])})
+    assert "(strongest at layers 2\N{EN DASH}4)" in summary(view)["Clustering"]
+    [view] = views({FIRST: with_style([1, 1, 1])})
+    assert summary(view)["Clustering"].endswith("(no layer stands out).")
+
+
+def test_one_token_at_layer_0_is_neither_the_peak_nor_the_answer():
+    layers = with_style([3, 0, 0])
+    [last], [mean] = (views({Family(None, "x", p): layers}) for p in ("last", "mean"))
+    assert mean.peak("author", "gdv").layer == 0 < last.peak("author", "gdv").layer
+    assert {row.against_layer for row in last.contrasts} <= {1, 2}
+    assert "layer 0" not in " ".join(details(last))
+    assert "can be recognised" not in last.headline
+
+
+@pytest.mark.parametrize(
+    ("size", "simplified", "words"),
+    [
+        (0, False, "is above"),
+        (0, True, "not compared"),
+        (0.45, False, "not clearly different"),
+        (3, True, "is below"),
+    ],
+)
+def test_above_and_below_rest_on_the_paired_test(size, simplified, words):
+    control = with_style([size])
+    control[1].row.probe_simplified = simplified
+    [view] = views({FIRST: with_style([0, 0.45]), CHARACTERS: control})
+    assert words in details(view)[2]
+    assert words in summary(view)["Recognition"]
+
+
+def test_the_winner_among_encoders_of_different_depths():
+    heading = "Tightest clusters by author"
+    weak, strong = with_style([0, 0.3]), with_style([0, 0.5, 1.5])
+    assert winners(views({FIRST: strong, SECOND: weak}))[heading] == "first beats second."
+    assert winners(views({FIRST: weak, SECOND: strong}))[heading].endswith(") beats first.")
+    assert winners(views({FIRST: weak, SECOND: weak}))[heading].startswith("no clear winner")

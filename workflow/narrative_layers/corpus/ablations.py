@@ -1,0 +1,86 @@
+"""Altered copies of the texts, each of which lacks one thing."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import regex
+
+from narrative_layers.corpus.overlap import words
+
+MASK = "X"
+MANY_NAMES = 0.15  # of all words; English prose has a third of that
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
+_MARKS_THAT_LEAVE_NO_GAP = regex.compile(
+    rf"(?<=\w)['\u2019](?=\w)|(?<={_UNSPACED})[\p{{P}}\n]+(?={_UNSPACED})"
+)
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+# After a letter or a comma on the same line, or after a title such as "Mr.".
+_INSIDE_A_SENTENCE = regex.compile(r"(?<=(?:[\p{L}\p{M},;]|\b\p{Lu}\p{Ll}{1,2}\.) +)\p{Lu}")
+
+
+@dataclass(frozen=True)
+class Altered:
+    texts: list[str | None]  # None for a text to which the ablation cannot apply
+    obstacle: str = ""  # why not; it follows the word "texts"
+    remark: str = ""
+
+
+def _shuffled(text: str, seed: int) -> str | None:
+    parts = regex.split(r"(\s+)", text.strip())
+    tokens = parts[::2]
+    if 2 * len(tokens) < len(words(text)):
+        return None
+    # Seeded by the text itself, so that adding another text changes nothing here.
+    random.Random(f"{seed} {text}").shuffle(tokens)
+    parts[::2] = tokens
+    return "".join(parts)
+
+
+def shuffled(texts: Sequence[str], seed: int) -> Altered:
+    """A word keeps the punctuation that touches it, and line breaks stay where they were."""
+    obstacle = "are in a script that puts no spaces between words"
+    return Altered([_shuffled(text, seed) for text in texts], obstacle)
+
+
+def unpunctuated(texts: Sequence[str]) -> Altered:
+    joined = (_MARKS_THAT_LEAVE_NO_GAP.sub("", text).lower() for text in texts)
+    plain = [regex.sub(r"[\p{P}\s]+", " ", text).strip() or None for text in joined]
+    return Altered(plain, "hold nothing but punctuation")
+
+
+def _names(texts: Sequence[str]) -> set[str]:
+    """The words that have a capital inside a sentence more often than they are in lower case."""
+    lead: Counter[str] = Counter()
+    for text in texts:
+        inside = {match.start() for match in _INSIDE_A_SENTENCE.finditer(text)}
+        for match in _WORD.finditer(text):
+            if (word := match[0]).islower():
+                lead[word] -= 1
+            elif match.start() in inside and not word.isupper():  # "I" and shouting are no names
+                lead[word.lower()] += 1
+    return {word for word, count in lead.items() if count > 0}
+
+
+def _has_case(text: str) -> bool:
+    return 2 * len(regex.findall(r"[\p{Lu}\p{Ll}]", text)) >= len(regex.findall(r"\p{L}", text))
+
+
+def nameless(texts: Sequence[str]) -> Altered:
+    names, masked = _names(texts), 0
+
+    def mask(match: regex.Match[str]) -> str:
+        nonlocal masked
+        is_name = not match[0].islower() and match[0].lower() in names
+        masked += is_name
+        return MASK if is_name else match[0]
+
+    has_capitals = any(text != text.lower() for text in texts)
+    altered = [_WORD.sub(mask, t) if has_capitals and _has_case(t) else None for t in texts]
+    share = masked / max(1, sum(len(words(text)) for text in texts))
+    remark = f"{share:.1%} of the words were masked"
+    if share > MANY_NAMES:
+        remark += ", so capitals probably mark more than names here, as they do in German"
+    return Altered(altered, "have no capital letters to find names by", remark)

@@ -1,0 +1,137 @@
+"""Is this difference real? Layers, encoders and controls, compared on the same texts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+
+from narrative_layers.evidence.paired import PairedTest
+from narrative_layers.evidence.peaks import peak, value_of
+from narrative_layers.evidence.resampling import jackknife_error
+from narrative_layers.evidence.settings import Settings
+from narrative_layers.formats.contrast import MEASURES, Contrast, Kind, Measure
+from narrative_layers.formats.corpus import FACTORS
+from narrative_layers.formats.measured import Family, Measured
+
+Pair = tuple[int, int]  # a position among our layers, and one among theirs
+
+
+@dataclass(frozen=True)
+class _Curve:
+    """One measure of one factor, at each layer of one family."""
+
+    family: Family
+    measure: Measure
+    layers: Sequence[Measured]
+
+    @property
+    def values(self) -> list[float]:
+        """Empty if the measure is undefined, which it is at every layer or at none."""
+        values = (value_of(each.row, self.measure) for each in self.layers)
+        return [value for value in values if value is not None]
+
+    @property
+    def left_out(self) -> list[list[float]]:
+        return [each.left_out.get(self.measure, []) for each in self.layers]
+
+    @property
+    def peak(self) -> int | None:
+        rows = [each.row for each in self.layers]
+        best = peak(rows, self.measure, self.family.pooling)
+        return rows.index(best) if best else None
+
+
+def _error(ours: Measured, theirs: Measured, measure: Measure) -> float:
+    error = jackknife_error(np.subtract(ours.left_out[measure], theirs.left_out[measure]))
+    if measure == "gdv":
+        return error
+    # As for one probe, the jackknife cannot see that folds train on each other's texts. So the
+    # variance is at least twice that of the cells' disagreements, had each gone either way.
+    disagreements = np.subtract(ours.cell_scores, theirs.cell_scores)
+    return max(error, float(np.sqrt(2 * disagreements @ disagreements)))
+
+
+def _compare(
+    kind: Kind,
+    curves: tuple[_Curve, _Curve],
+    wanted: Sequence[Pair],
+    settings: Settings,
+    *,
+    chosen_from: Sequence[Pair] = (),
+    families: int = 1,
+) -> Iterator[Contrast]:
+    ours, theirs = curves
+    test = None
+    if len(ours.left_out[0]) > 1 and len(theirs.left_out[0]) > 1:
+        pairs = np.array(chosen_from or wanted) + np.array([0, len(ours.layers)])
+        test = PairedTest(np.array(ours.left_out + theirs.left_out), pairs, settings, families)
+    for own, other in wanted:
+        mine, rival = ours.layers[own], theirs.layers[other]
+        view = "" if kind == "layers" else f"{theirs.family.encoder}, {theirs.family.pooling}, "
+        row = Contrast(
+            encoder=str(ours.family.encoder),
+            pooling=str(ours.family.pooling),
+            layer=mine.row.layer,
+            factor=mine.row.factor,
+            measure=ours.measure,
+            against=theirs.family.control or f"{view}layer {rival.row.layer}",
+            difference=ours.values[own] - theirs.values[other],
+            kind=kind,
+            against_layer=rival.row.layer,
+        )
+        if test is None:
+            row.note = "no interval: see the note in evidence.csv"
+        elif ours.measure == "probe" and rival.row.probe_simplified and row.stronger:
+            row.note = "no interval: at this size the control uses a weaker classifier"
+        else:
+            found = test.of(row.difference, _error(mine, rival, ours.measure))
+            row.low, row.high = row.difference - found.margin, row.difference + found.margin
+            row.p_adjusted, row.margin_unadjusted = found.p_adjusted, found.margin_unadjusted
+        yield row
+
+
+def _against_peak(curve: _Curve, settings: Settings) -> Iterator[Contrast]:
+    layers, best = range(len(curve.layers)), curve.peak
+    if best is not None and (wanted := [(layer, best) for layer in layers if layer != best]):
+        # Any layer could have been the peak, so every pair counts in the adjustment.
+        every_pair = list(combinations(layers, 2))
+        yield from _compare("layers", (curve, curve), wanted, settings, chosen_from=every_pair)
+
+
+def _against_first(
+    curve: _Curve, first: _Curve, settings: Settings, rivals: int
+) -> Iterator[Contrast]:
+    every_pair = list(product(range(len(curve.layers)), range(len(first.layers))))
+    if (own := curve.peak) is not None and (other := first.peak) is not None:
+        peaks = [(own, other)]
+        yield from _compare(
+            "peaks", (curve, first), peaks, settings, chosen_from=every_pair, families=rivals
+        )
+    yield from _compare("last layers", (curve, first), every_pair[-1:], settings, families=rivals)
+
+
+def _against_control(curve: _Curve, control: _Curve, settings: Settings) -> Iterator[Contrast]:
+    layered = control.family.encoder is not None
+    if not layered or control.family[1:] == curve.family[1:]:
+        wanted = [(layer, layer if layered else 0) for layer in range(len(curve.layers))]
+        yield from _compare("control", (curve, control), wanted, settings)
+
+
+def contrasts(families: Mapping[Family, Sequence[Measured]], settings: Settings) -> list[Contrast]:
+    """The first family that is no control is the one that the others are compared with."""
+    rows: list[Contrast] = []
+    for factor, measure in product(FACTORS, MEASURES):
+        curves = [
+            _Curve(family, measure, [each for each in layers if each.row.factor == factor])
+            for family, layers in families.items()
+        ]
+        views = [curve for curve in curves if curve.values and not curve.family.control]
+        controls = [curve for curve in curves if curve.values and curve.family.control]
+        for view in views:
+            rows += _against_peak(view, settings)
+            if view is not views[0]:
+                rows += _against_first(view, views[0], settings, len(views) - 1)
+            for control in controls:
+                rows += _against_control(view, control, settings)
+    return rows

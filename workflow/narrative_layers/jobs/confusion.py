@@ -1,0 +1,43 @@
+"""confusion.csv, attributions.csv and predictions.csv."""
+
+from itertools import product
+from pathlib import Path
+
+import pandas as pd
+
+from narrative_layers.evidence import confusion as tables
+from narrative_layers.evidence.peaks import peak
+from narrative_layers.formats.corpus import FACTORS, labels, read_corpus
+from narrative_layers.formats.measured import read_families
+from narrative_layers.formats.tables import write_table
+from narrative_layers.limits import MAX_CLASSES_IN_A_MATRIX
+
+_KEYS = ["encoder", "pooling", "layer"]
+
+
+def _write(path: Path, parts: list[pd.DataFrame], columns: list[str]) -> None:
+    """A design that allows no probe gets the header alone."""
+    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+    write_table(path, table.reindex(columns=[*_KEYS, *columns]))
+
+
+def run(
+    corpus: Path, layers: list[Path], confusion: Path, attributions: Path, predictions: Path
+) -> None:
+    texts = read_corpus(corpus)
+    matrices, narratives, singles = [], [], []
+    for (family, measured), factor in product(read_families(layers).items(), FACTORS):
+        probed = [each for each in measured if each.row.factor == factor and each.predicted]
+        best = peak([each.row for each in probed], "probe", family.pooling)
+        few = len(set(labels(texts, factor))) <= MAX_CLASSES_IN_A_MATRIX
+        for each in probed if few else [each for each in probed if each.row is best]:
+            key = family._asdict() | {"layer": each.row.layer, "factor": factor}
+            guesses = tables.guesses(texts, each)
+            matrices.append(tables.confusion(guesses).assign(**key, best=each.row is best))
+            if each.row is best:
+                singles.append(tables.predictions(guesses).assign(**key))
+                if factor == "author":
+                    narratives.append(tables.attributions(guesses).assign(**key))
+    _write(confusion, matrices, ["factor", "true", "predicted", "share", "best"])
+    _write(attributions, narratives, ["narrative", "author", "predicted", "share"])
+    _write(predictions, singles, ["factor", "id", "true", "predicted", "share"])

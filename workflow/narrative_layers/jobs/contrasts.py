@@ -1,0 +1,18 @@
+"""contrasts.csv."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from narrative_layers.evidence.contrasts import contrasts
+from narrative_layers.evidence.settings import Settings
+from narrative_layers.formats.contrast import Contrast
+from narrative_layers.formats.measured import read_families
+from narrative_layers.formats.tables import write_table
+
+
+def run(layers: list[Path], controls: list[Path], table: Path, *, settings: dict[str, Any]) -> None:
+    rows = contrasts(read_families(layers + controls), Settings(**settings))
+    write_table(table, pd.DataFrame(rows, columns=[field.name for field in fields(Contrast)]))

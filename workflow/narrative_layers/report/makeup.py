@@ -1,0 +1,120 @@
+"""What the clusters are made of: the report's sentences on ablations and on single units."""
+
+from narrative_layers.catalogue import ABLATIONS, Ablation
+from narrative_layers.evidence.peaks import reads_whole_text, value_of
+from narrative_layers.formats.contrast import ALPHA, Contrast
+from narrative_layers.formats.corpus import FACTORS
+from narrative_layers.formats.evidence import TOP_UNITS, Evidence
+from narrative_layers.report.view import View
+from narrative_layers.report.wording import layers_named, listed, value_text
+
+LOCALISED = 1.5  # times the concentration of the rotated vectors
+RULES = (
+    f"A factor is “localised” at a layer if its top units hold at least {LOCALISED} times what "
+    f"they do after a rotation, with an adjusted p below {ALPHA}."
+)
+
+
+def _change(view: View, ablation: Ablation, row: Contrast) -> str:
+    before, after = (
+        value_text(value_of(each, row.measure), row.measure)
+        for control in (None, ablation.name)
+        for each in view.rows(row.factor, control)
+        if each.layer == row.layer
+    )
+    return f"from {before} to {after}"
+
+
+def _effect_on_gdv(view: View, ablation: Ablation, factor: str) -> str | None:
+    rows = view.compared(kind="control", against=ablation.name, factor=factor, measure="gdv")
+    rows = [row for row in rows if reads_whole_text(view.pooling, row.layer)]
+    if not rows:
+        return None
+    subject = f"Clusters by {view.words[factor]}"
+    most = max(rows, key=lambda row: (row.clear, abs(row.difference)))
+    change = f"at layer {most.layer}, {_change(view, ablation, most)}"
+    if not most.clear:
+        return f"{subject} were not shown to change (the GDV moves most {change})."
+    moves = [
+        f"{verb} at {layers_named(layers)}"
+        for verb, stronger in (("loosen", True), ("tighten", False))
+        if (layers := [r.layer or 0 for r in rows if r.clear and r.stronger == stronger])
+    ]
+    return f"{subject} {' and '.join(moves)} (the largest clear change in the GDV is {change})."
+
+
+def _effect_on_probe(view: View, ablation: Ablation) -> str | None:
+    best = view.peak("author", "probe")
+    wanted = {"factor": "author", "measure": "probe", "layer": best and best.layer}
+    for row in view.compared(kind="control", against=ablation.name, **wanted):
+        return (
+            f"At its best layer, the {view.words['author']} probe goes "
+            f"{_change(view, ablation, row)}, {'a' if row.clear else 'which is no'} clear change."
+        )
+    return None
+
+
+def describe_ablations(view: View) -> dict[str, str]:
+    """By heading."""
+    found, usual = {}, {note for row in view.evidence for note in row.note.split("; ")}
+    for ablation in ABLATIONS:
+        if rows := view.rows("author", ablation.name):
+            notes = [note for note in rows[-1].note.split("; ") if note and note not in usual]
+            effects = [_effect_on_gdv(view, ablation, factor) for factor in FACTORS]
+            effects.append(_effect_on_probe(view, ablation))
+            verb = "removes" if any(effects) else "would remove"
+            first = "; ".join([f"This {verb} {ablation.removes}", *notes])
+            found[ablation.label] = " ".join([f"{first}.", *filter(None, effects)])
+    return found
+
+
+def _span(rows: list[Evidence], column: str, form: str) -> str:
+    values = [getattr(row, column) for row in rows]
+    return " to ".join(dict.fromkeys(format(value, form) for value in (min(values), max(values))))
+
+
+def _significant(p: float | None) -> bool:
+    return p is not None and p < ALPHA
+
+
+def _concentration(name: str, rows: list[Evidence]) -> str:
+    above = [row for row in rows if _significant(row.top_units_p_adjusted)]
+    strong = [
+        r for r in above if (r.top_units_share or 0) >= LOCALISED * (r.top_units_rotated or 0)
+    ]
+    answer = f"The {name} was not shown to be localised"
+    if strong:
+        answer = f"The {name} is localised at {layers_named(row.layer or 0 for row in strong)}"
+    text = (
+        f"{answer}. The top {TOP_UNITS:.0%} of units hold {_span(rows, 'top_units_share', '.1%')} "
+        f"of its variance, against {_span(rows, 'top_units_rotated', '.1%')} after rotation."
+    )
+    if above and not strong:
+        text += f" The excess is small but clear at {layers_named(r.layer or 0 for r in above)}."
+    return text
+
+
+def _sharing(rows: list[Evidence]) -> str:
+    clear = [row for row in rows if _significant(row.unit_overlap_p_adjusted)]
+    more = [r.layer or 0 for r in clear if (r.unit_overlap or 0) > (r.unit_overlap_rotated or 0)]
+    less = [row.layer or 0 for row in clear if row.layer not in more]
+    parts = [f"{w} at {layers_named(at)}" for w, at in (("more", more), ("less", less)) if at]
+    answer = "were not shown to share units more or less than after rotation"
+    if parts:
+        answer = f"share units {listed(parts)} than after rotation"
+    return (
+        f"The two factors {answer}. Across units, their shares correlate at "
+        f"{_span(rows, 'unit_overlap', 'z.2f')}, against "
+        f"{_span(rows, 'unit_overlap_rotated', 'z.2f')}."
+    )
+
+
+def describe_localisation(view: View) -> list[str]:
+    measured = {
+        factor: [row for row in view.whole_text_rows(factor) if row.top_units_share is not None]
+        for factor in FACTORS
+    }
+    if not measured["author"]:
+        return []
+    sentences = [_concentration(view.words[factor], rows) for factor, rows in measured.items()]
+    return [*sentences, _sharing(measured["author"])]

@@ -1,0 +1,63 @@
+// Which texts are shown, and which of those the search and the confusion matrix pick out.
+import { element } from "dom";
+import { state } from "state";
+import { FACTORS, classOf, data, rows } from "study";
+
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const LETTER = "[\\p{L}\\p{M}\\p{N}]";
+let foldedTexts = null;
+
+/** Without accents, and with one kind of apostrophe. Every character keeps its place. */
+function folded(text) {
+  const plain = (letter) => letter.normalize("NFD").replace(/[\u0300-\u036f]/g, "");
+  return text.replace(/[‘’ʼ`]/g, "'").replace(/[\u00c0-\u04ff\u1e00-\u1fff]/g, (letter) => (plain(letter).length === 1 ? plain(letter) : letter));
+}
+
+/** The search as whole words, where * stands for any letters. "Holmes" also finds "Holmes's". */
+function pattern() {
+  const query = folded(state.search.normalize("NFC").trim());
+  if (!query.replaceAll("*", "")) return null;
+  const body = query.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, `${LETTER}*`).replace(/\s+/g, "\\s+");
+  const needsEdge = (character) => /[\p{L}\p{M}\p{N}*]/u.test(character) && !UNSPACED.test(character);
+  const before = needsEdge(query[0]) ? `(?<!${LETTER})` : "";
+  const after = needsEdge(query.at(-1)) ? `(?!${LETTER}|'(?!s\\b)\\p{L})` : "";
+  return new RegExp(before + body + after, "giu");
+}
+
+export const shownRows = () => rows.filter((row) => FACTORS.every((factor) => !state.hidden[factor].has(classOf(factor, row))));
+
+export function pickedRows() {
+  const [wanted, { cell, view }] = [pattern(), state];
+  if (wanted) foldedTexts ??= data.texts.map(folded);
+  const inCell = (row) => classOf("author", row) === cell[0] && view.confusion.givenTo[row] === cell[1];
+  return shownRows().filter((row) => (!cell || inCell(row)) && (!wanted || foldedTexts[row].search(wanted) >= 0));
+}
+
+/** The classes whose name or label the search finds, as [factor, index]. */
+export function matchingClasses() {
+  const wanted = pattern();
+  const finds = ({ names, labels }, index) => folded(`${names[index]}\n${labels[index]}`).search(wanted) >= 0;
+  return wanted ? FACTORS.flatMap((factor) => [...data.classes[factor].names.keys()].filter((i) => finds(data.classes[factor], i)).map((i) => [factor, i])) : [];
+}
+
+/** The text as nodes, with what the search finds marked. */
+export function marked(text) {
+  const [wanted, nodes] = [pattern(), []];
+  let end = 0;
+  for (const match of wanted ? folded(text).matchAll(wanted) : []) {
+    nodes.push(text.slice(end, match.index));
+    end = match.index + match[0].length;
+    nodes.push(element("mark", {}, text.slice(match.index, end)));
+  }
+  return [...nodes, text.slice(end)];
+}
+
+/** A line's worth of the text, from a word shortly before the first match. */
+export function snippet(text) {
+  const wanted = pattern();
+  const found = wanted ? folded(text).search(wanted) : 0;
+  const space = text.indexOf(" ", found - 40);
+  const start = found <= 40 ? 0 : space >= 0 && space < found ? space : found;
+  const end = start + (innerWidth > 1000 ? 200 : 80);
+  return [start ? "…" : "", ...marked(text.slice(start, end)), end < text.length ? "…" : ""];
+}

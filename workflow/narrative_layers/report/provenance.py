@@ -1,0 +1,42 @@
+"""The provenance as a page may show it: with nothing unused, and no folder of this machine."""
+
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Any
+
+from narrative_layers.formats.keys import is_private_path, public_names
+from narrative_layers.formats.origins import Provenance
+
+_OF_REWRITING = ("narratives", "authors", "repeats", "exclude", "rewriter")
+
+
+def _renamed(value: Any, names: Mapping[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {_renamed(key, names): _renamed(item, names) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_renamed(item, names) for item in value]
+    return names.get(value, value) if isinstance(value, str) else value
+
+
+def without_private_paths(provenance: Provenance) -> Provenance:
+    config, usage = provenance["config"], provenance["rewriter"]
+    models = [
+        config["store"],
+        config["rewriter"]["model"],
+        *(usage["served_models"] if usage else []),
+    ]
+    names = {name: PurePath(name).name for name in models if is_private_path(name)}
+    names |= public_names(list(provenance["input_sha256"])) | public_names(config["encoders"])
+    shown: Provenance = _renamed(provenance, names)
+    return shown
+
+
+def without_unused(provenance: Provenance) -> dict[str, Any]:
+    if provenance["rewriter"]:
+        return dict(provenance)
+    unused = (*_OF_REWRITING, "prompts", "model_written_stand_ins", "openai")
+
+    def used(section: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in section.items() if key not in unused}
+
+    return used(provenance) | {key: used(provenance[key]) for key in ("config", "versions")}
