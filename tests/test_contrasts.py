@@ -104,9 +104,9 @@ def with_style(sizes, seed=3):
 
 def test_a_peak_that_cannot_be_told_from_its_neighbours_is_a_range():
     [view] = views({FIRST: with_style([0, 0.3, 1, 1, 1, 0.3])})
-    assert "(strongest at layers 2\N{EN DASH}4)" in summary(view)["Clustering"]
+    assert "somewhere among layers 2\N{EN DASH}4." in summary(view)["Clustering"]
     [view] = views({FIRST: with_style([1, 1, 1])})
-    assert summary(view)["Clustering"].endswith("(no layer stands out).")
+    assert summary(view)["Clustering"].endswith("; no layer stands out.")
 
 
 def test_one_token_at_layer_0_is_neither_the_peak_nor_the_answer():

@@ -21,7 +21,8 @@ pytestmark = needs_browser
 
 def lines_of(page, chart):
     """The curves by name, once the chart has been drawn for the current view."""
-    page.evaluate("() => new Promise((resolve) => setTimeout(resolve, 20))")
+    page.evaluate("import('lines').then((lines) => (window.waiting = lines.waiting))")
+    page.wait_for_function("waiting.size === 0")
     traces = page.evaluate("id => document.getElementById(id).data", chart)
     return {(t["name"], t["xaxis"]): t for t in traces if t.get("hoverinfo") != "skip"}
 
@@ -152,6 +153,7 @@ def test_a_study_of_books_is_told_in_its_own_words(tmp_path, encoder, open_repor
     top = tables.attributions.iloc[0]
     cells = page.locator(".works tbody tr").first.locator("td")
     expect(cells.nth(2)).to_contain_text(f"{top['predicted']} {top['share']:.0%}")
+    lines_of(page, "units")
     for chart in page.locator("[data-chart]:visible").all():
         assert chart.locator(".point").count()
 

@@ -33,20 +33,14 @@ class Study(Results):
     def _file(self, name: str) -> Path:
         path = super()._file(name)
         # A target such as `paper` leaves the other tables as they were.
-        embedded = [
-            p.stat().st_mtime
-            for p in self.folder.glob("embeddings/*/embedding.json")
-            if "~" not in p.parent.name
-        ]
-        if (
-            "/" not in name
-            and path.suffix == ".csv"
-            and path.stat().st_mtime < max(embedded, default=0)
-        ):
-            warnings.warn(
-                f"{path} is older than the vectors. Run the workflow's default target.",
-                stacklevel=4,
-            )
+        sources = [self.folder / "corpus.jsonl"]
+        if name != "controls.csv":  # which is not made from the study's own vectors
+            embedded = self.folder.glob("embeddings/*/embedding.json")
+            sources += [source for source in embedded if "~" not in source.parent.name]
+        is_table = "/" not in name and path.suffix == ".csv"
+        if is_table and path.stat().st_mtime < max(source.stat().st_mtime for source in sources):
+            message = f"{path} is older than the texts or vectors. Run the default target."
+            warnings.warn(message, stacklevel=4)
         return path
 
     def figure(

@@ -46,10 +46,10 @@ def _error(ours: Measured, theirs: Measured, measure: Measure) -> float:
     error = jackknife_error(np.subtract(ours.left_out[measure], theirs.left_out[measure]))
     if measure == "gdv":
         return error
-    # As for one probe, the jackknife cannot see that folds train on each other's texts. So the
-    # variance is at least twice that of the cells' disagreements, had each gone either way.
+    # A few narratives can agree exactly by luck. So the error is at least that of McNemar's test,
+    # in which each cell's disagreement could have gone either way, with one more such cell.
     disagreements = np.subtract(ours.cell_scores, theirs.cell_scores)
-    return max(error, float(np.sqrt(2 * disagreements @ disagreements)))
+    return max(error, float(np.hypot(np.linalg.norm(disagreements), 1 / len(disagreements))))
 
 
 def _compare(

@@ -32,7 +32,7 @@ def _of_the_texts(results: Results) -> Iterator[str]:
     if whole["truncated"]:
         yield (
             f"{whole['truncated']:,} of {whole['texts']:,} texts were truncated, so the controls "
-            "read more than the model did. The setting `passages` cuts your own texts shorter."
+            "read more than the model did. The setting “passages” cuts your own texts shorter."
         )
     if whole["unreadable"] or whole["unknown_share"] >= NOTABLE_UNKNOWN:
         yield (
@@ -64,7 +64,7 @@ def _of_the_rewriting(provenance: Provenance) -> Iterator[str]:
     if stand_ins := provenance["model_written_stand_ins"]:
         yield f"These excerpts are model-written stand-ins: {', '.join(stand_ins)}."
     if excluded := provenance["config"]["exclude"]:
-        yield f"The setting `exclude` leaves out these texts: {', '.join(excluded)}."
+        yield f"The setting “exclude” leaves out these texts: {', '.join(excluded)}."
     if provenance["rewriter"]:
         model = provenance["config"]["rewriter"]["model"]
         yield f"The styles are imitations by {model}, and may be caricatures."

@@ -17,7 +17,7 @@ def where_strongest(view: View, factor: str, measure: Measure) -> str:
     layers = view.strongest_layers(factor, measure)
     if len(layers) > 1 and len(layers) == len(view.whole_text_rows(factor)):
         return "no layer stands out"
-    return f"strongest at {layers_named(layers)}"
+    return f"the peak is {'somewhere among' if len(layers) > 1 else 'at'} {layers_named(layers)}"
 
 
 def _against_controls(view: View, factor: str, *, plain: bool) -> str:
@@ -57,8 +57,8 @@ def _clustering_in_brief(view: View, factor: str) -> str | None:
     if row.gdv_tested is not None:
         if row.gdv is not None and f"{row.gdv_tested:z.3f}" != f"{row.gdv:z.3f}":
             text += f", or {row.gdv_tested:z.3f} in a balanced sample"
-        text += f", where shuffled labels give {row.gdv_null:z.3f}"
-    return f"{text} ({where_strongest(view, factor, 'gdv')})."
+        text += f" (shuffled labels give {row.gdv_null:z.3f})"
+    return f"{text}; {where_strongest(view, factor, 'gdv')}."
 
 
 def summary(view: View) -> dict[str, str]:

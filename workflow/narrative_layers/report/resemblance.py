@@ -6,7 +6,7 @@ from narrative_layers.formats.results import Results
 
 ALPHA = 0.05
 UNCHECKED = (
-    "Whether the imitations resemble the real authors is unchecked: set `reference` to check."
+    "Whether the imitations resemble the real authors is unchecked. The setting “reference” checks it."
 )
 
 RULES = (

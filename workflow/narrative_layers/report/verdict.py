@@ -23,7 +23,7 @@ RULES = (
     "only the permutation test does, and is “not detected” if neither does. "
     "Layer 0 counts only under mean pooling, since it otherwise sees a single token. "
     "A difference between layers, models, controls or ablations is stated only if its paired test "
-    "gives an adjusted p below 0.05. The “strongest” layers are the best one and all that were not "
+    "gives an adjusted p below 0.05. A “peak” lies among the best layer and all that were not "
     "shown to be weaker. The model is “above” the controls only if its best layer beats both the "
     "word and the character control."
 )

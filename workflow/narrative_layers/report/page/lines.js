@@ -28,7 +28,7 @@ function layoutOf(chart) {
   return {
     margin: { l: 54, r: 8, t: chart.panels.length ? 22 : 6, b: 40 }, font: { size: 11 }, showlegend: true,
     dragmode: false, hovermode: "x unified", hoverlabel: { namelength: -1 }, // a swipe must scroll the page
-    legend: { orientation: "h", yref: "container", y: 0, yanchor: "bottom", itemwidth: 40, traceorder: "normal" },
+    legend: { orientation: "h", y: -0.2, yanchor: "top", itemwidth: 40, traceorder: "normal" },
     yaxis: { title: { text: chart.axis, standoff: 6 }, range: [...chart.limits], fixedrange: true, zerolinecolor: "#ccc", gridcolor: "#f0f2f4", ...formats },
     xaxis: { ...xaxis, domain: [0, chart.panels.length ? 0.48 : 1] },
     ...(chart.panels.length && { xaxis2: { ...xaxis, title: { ...title }, domain: [0.52, 1] }, annotations: chart.panels.map(heading) }),
@@ -40,6 +40,21 @@ function tableOf(chart) {
   return [["panel", "line", "layer", "value", "low", "high"], ...chart.lines.flatMap(rowsOf)];
 }
 
+// A pause between charts lets the page answer the reader while the others are still to come.
+export const waiting = new Set();
+
+function drawNext() {
+  const [draw] = waiting;
+  waiting.delete(draw);
+  draw();
+  if (waiting.size) setTimeout(drawNext, 10);
+}
+
+function drawSoon(draw) {
+  if (!waiting.size) setTimeout(drawNext, 10);
+  waiting.add(draw);
+}
+
 for (const place of document.querySelectorAll("[data-chart]")) {
   const ofStudy = data.charts[place.id];
   const current = () => ofStudy ?? state.view.charts[place.id];
@@ -49,7 +64,7 @@ for (const place of document.querySelectorAll("[data-chart]")) {
     place.previousSibling.textContent = current().title;
     Plotly.react(place, tracesOf(current()), layoutOf(current()), { responsive: true, displayModeBar: false });
   };
-  watch(ofStudy ? [] : ["view"], () => setTimeout(draw)); // one at a time, so that the page stays usable
+  watch(ofStudy ? [] : ["view"], () => drawSoon(draw));
   offerSaving(place.id, {
     table: () => tableOf(current()),
     picture: () => {
