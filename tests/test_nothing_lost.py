@@ -14,7 +14,7 @@ from narrative_layers.embed.model import Embedder
 from narrative_layers.engine.spelling import validate_as_written
 from narrative_layers.errors import UserError
 from narrative_layers.formats.layers import read_layer
-from narrative_layers.models.hub import download
+from narrative_layers.models.hub import download, unavailable
 from study import EXCERPTS, ROOT, Study
 
 GDV = "results/small/gdv.csv"
@@ -153,3 +153,12 @@ def test_cls_is_refused_for_multimodal_causal_models(kind, tmp_path):
     AutoConfig.for_model(kind).save_pretrained(tmp_path / "model")
     with pytest.raises(UserError, match="reads left to right"):
         resolve_encoders([str(tmp_path / "model")], ["cls"], tmp_path / "pins")
+
+
+def test_a_gated_model_says_to_log_in():
+    import httpx2
+    from huggingface_hub.errors import GatedRepoError
+
+    response = httpx2.Response(401, request=httpx2.Request("GET", "http://127.0.0.1/config.json"))
+    error = GatedRepoError("Cannot access gated repo", response=response)
+    assert "hf auth login" in str(unavailable("org/model", "encoders", error))

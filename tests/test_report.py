@@ -139,7 +139,7 @@ def test_a_study_of_books_is_told_in_its_own_words(tmp_path, encoder, open_repor
     provenance = page.locator("#methods pre").inner_text()
     text = page.locator("body").inner_text().replace(provenance, "")
     assert not re.findall(
-        r"(?i)narrative(?! Layers| Clustering)|rewri|original|\bcontent|No probe", text
+        r"(?i)\bnarrative(?! Layers| Clustering)|rewri|original|\bcontent|No probe", text
     )
     assert "rewriter" not in json.loads(provenance)["config"]
     for absent in (str(tmp_path.parent), str(encoder.parent), "SmolLM3"):

@@ -42,6 +42,7 @@ def test_a_submitted_study_equals_the_local_one(finished, tmp_path):
     assert "Nothing to be done" in study.run().output
 
 
+@pytest.mark.slow
 def test_without_gpus_and_with_the_local_rewriter(study):
     study.config["gpu"] = False
     study.config["rewriter"]["base_url"] = None

@@ -138,3 +138,17 @@ def test_excerpts_are_credited_and_of_the_stated_length():
         assert 80 <= len((ROOT / narrative["file"]).read_text(encoding="utf-8").split()) <= 130
         credit = "^Model-written" if narrative.get("stand_in") else r"\(\d{4}\)$"
         assert re.search(credit, narrative["credit"])
+
+
+def test_resources_set_for_embed_reach_every_encoder(study):
+    study.config |= {"ablations": ["shuffled", "nameless"], "max_length": 9}
+    options = ["--set-resources", "embed:runtime=601", "embed:mem_mb=77", "embed_3:runtime=603"]
+    output = study.run("--dry-run", *options).output
+    asked = dict(re.findall(r"^rule (embed\w*):.*?resources: (.*?)$", output, re.M | re.S))
+    assert {rule: re.search(r"runtime=(\d+)", line)[1] for rule, line in asked.items()} == {
+        "embed": "601",
+        "embed_2": "601",
+        "embed_3": "603",
+    }
+    assert all("mem_mb=77," in line for line in asked.values())
+    assert "group job" not in output.lower()  # which would make a sweep's dry run take minutes

@@ -6,10 +6,14 @@ local-cores: 2
 retries: 2 # each retry asks for more memory and time
 latency-wait: 60
 
-# Your partition and account go here, for every job. With separate CPU and GPU
-# partitions, list both: "'cpu,gpu'".
+# Your CPU partition and account go here, for every job.
 default-resources:
   mem_mb: 1000
   runtime: 10
   # slurm_partition: "'compute'"
   # slurm_account: "'my-lab'"
+
+# If the GPUs have a partition of their own, name it here. `embed` stands for every encoder.
+# set-resources:
+#   embed: {slurm_partition: "'gpu'"}
+#   generate: {slurm_partition: "'gpu'"}

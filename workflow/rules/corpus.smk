@@ -84,6 +84,7 @@ else:
             "<logs>/generate/{batch}.log",
         threads: 16  # or as many as --cores allows
         resources:
+            gpu=int(cfg.gpu),
             mem_mb=sizing.rewriter_mb,
             runtime=rewriting.generating_minutes,
         params:

@@ -24,10 +24,12 @@ use rule job as ablate with:
 
 # A rule's outputs are fixed and encoders differ in depth, so each gets a copy: embed, embed_2, ...
 for number, model in enumerate(layout.models, 1):
+    embed_rule = "embed" if number == 1 else f"embed_{number}"
+    internals.share_overrides(workflow, "embed", embed_rule)
 
     rule:
         name:
-            "embed" if number == 1 else f"embed_{number}"
+            embed_rule
         input:
             corpus=layout.models[model].corpus,
             weights=layout.weights(model),

@@ -14,10 +14,11 @@ rule job:
         RUN_JOB
 
 
-# On a cluster, these are submitted together.
+# On a cluster, these are submitted together. Elsewhere a group would only slow a dry run, since
+# planning it takes the square of its jobs.
 use rule job as analysis_job with:
     group:
-        "analysis"
+        lambda wildcards: "analysis" if internals.submits_to_cluster(workflow) else None
     resources:
         mem_mb=sizing.analysis_mb,
         runtime=sizing.analysis_minutes,

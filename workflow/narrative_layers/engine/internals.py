@@ -37,6 +37,18 @@ def submits_to_cluster(workflow: Workflow) -> bool:
     return bool(workflow.non_local_exec)
 
 
+def share_overrides(workflow: Workflow, rule: str, copy: str) -> None:
+    """Let --set-resources and --set-threads for a rule reach its copy, unless that has its own."""
+    settings = workflow.resource_settings
+    resources, threads = settings._parsed_overwrite_resources, settings._parsed_overwrite_threads
+    if copy != rule and rule in resources:
+        shared = resources[rule].copy()
+        shared.update(resources.get(copy, {}))
+        resources[copy] = shared
+    if rule in threads:
+        threads.setdefault(copy, threads[rule])
+
+
 def console_handlers(workflow: Workflow) -> list[logging.Handler]:
     """None for a dry run, a submitted job or --verbose, which should show every line."""
     output = workflow.output_settings

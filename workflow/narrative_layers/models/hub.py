@@ -15,6 +15,13 @@ def split_revision(model: str) -> tuple[str, str | None]:
 
 
 def unavailable(model: str, setting: str, error: Exception) -> UserError:
+    from huggingface_hub.errors import GatedRepoError
+
+    if isinstance(error, GatedRepoError):
+        return UserError(
+            f"{setting}: {model!r} is gated. Accept its terms on its Hugging Face page, and log in "
+            "with `hf auth login` or set HF_TOKEN."
+        )
     cause = first_line(error)
     return UserError(
         f"{setting}: {model!r} is no folder, and the Hugging Face hub did not give it ({cause}). "

@@ -5,9 +5,7 @@ import pandas as pd
 from narrative_layers.formats.results import Results
 
 ALPHA = 0.05
-UNCHECKED = (
-    "Whether the imitations resemble the real authors is unchecked. The setting “reference” checks it."
-)
+UNCHECKED = "Whether the imitations resemble the real authors is unchecked. The setting “reference” checks it."
 
 RULES = (
     "Imitations resemble their authors if shuffling their labels gives an adjusted p below "
