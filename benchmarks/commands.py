@@ -7,11 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import torch
 import yaml
 
 from narrative_layers.config import validate
 from narrative_layers.formats.corpus import write_corpus
 from narrative_layers.limits import MAX_TEXTS
+from narrative_layers.models.onednn import is_faster
 from narrative_layers.project import PROJECT
 from narrative_layers.rewrite.history import look_up, open_store
 from narrative_layers.rewrite.tasks import plan_tasks
@@ -24,20 +26,21 @@ PLAIN_SCRIPT = Path(__file__).with_name("plain_script.py")
 
 def whole(study: Study) -> None:
     """From nothing, and then the reruns."""
-    single, half = study.beside("float32"), study.beside("bfloat16")
-    single_time = single.run("paper")
-    scratch = study.beside("plain").folder
+    single, scratch = study.beside("float32"), study.beside("plain").folder
+    times = {single: single.run("paper")}
     plain_time = command(scratch, sys.executable, PLAIN_SCRIPT, single.folder / CORPUS, scratch)
-    half_time = half.run("paper", "precision=bfloat16")
+    if is_faster(torch.bfloat16):  # other processors emulate it, slowly
+        half = study.beside("bfloat16")
+        times[half] = half.run("paper", "precision=bfloat16")
     expected = np.loadtxt(scratch / "full.csv")
-    for ours, seconds in ((single, single_time), (half, half_time)):
+    for ours, seconds in times.items():
         # The script z-scores the rounding noise of layer 0.
         remark = f"GDV within {np.abs(ours.gdvs() - expected)[1:].max():.0e}"
         speed_up(f"`paper`, {ours.folder.name}", seconds, "plain script", plain_time, remark)
 
     everything = study.beside("everything")
     full_time = everything.run("all")
-    share("default target", full_time, "`paper`", single_time)
+    share("default target", full_time, "`paper`", times[single])
     (scratch / "Snakefile").write_text("rule one:\n  output: touch('done')\n")
     command(scratch, *SNAKEMAKE)
     (idle, _), (bare, _) = in_turns(

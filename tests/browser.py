@@ -19,7 +19,7 @@ MARKUP = '</script><!--<script><img src=x onerror="window.injected=1"> {{ 7*7 }}
 AUTHORS = ["<b>Brontë</b>", r"$\notatex{$", "=1+1"]
 ENDINGS = [
     "Thou, I don't know.",
-    "Nobody knew, though I don\u2019t go to the café. 渡船走了",
+    "Nobody knew, though I don\u2019t go to the café. 渡船走了Zork了",
     MARKUP,
 ]
 ROWS = [

@@ -11,6 +11,7 @@ from narrative_layers.jobs import ablate
 CHINESE = "老水手望着港口的风暴\uff0c担心他的船。"
 HINDI = "बूढ़ा नाविक तूफ़ान को देखता रहा।"
 ENGLISH = "The old sailor watched the storm,\nand worried about his boat."
+NAMED = "It rained on Gray."
 
 
 def test_shuffling_keeps_the_words_and_depends_on_the_text_and_seed_alone():
@@ -47,8 +48,9 @@ def test_names_are_masked_wherever_they_stand():
 @pytest.mark.parametrize(
     ("texts", "applies", "words"),
     [
-        ([CHINESE, HINDI, ENGLISH], False, "cannot apply: 2 of the texts have no capital"),
-        ([ENGLISH, ENGLISH, HINDI], True, "1 of the texts have no capital"),
+        ([CHINESE, HINDI, NAMED], False, "cannot apply: 2 of the texts have no capital"),
+        ([ENGLISH, ENGLISH], False, "cannot apply: 2 of the texts"),
+        ([NAMED, ENGLISH, HINDI], True, "1 of the texts have no capital"),
     ],
 )
 def test_an_ablation_says_where_it_cannot_apply(tmp_path, texts, applies, words):
@@ -57,7 +59,7 @@ def test_an_ablation_says_where_it_cannot_apply(tmp_path, texts, applies, words)
     ablate.run(corpus, copy, summary, alter=nameless)
     assert read_json(summary)["applies"] == applies
     assert words in read_json(summary)["note"]
-    assert read_corpus(copy) == read_corpus(corpus)
+    assert (read_corpus(copy) != read_corpus(corpus)) == applies
 
 
 def test_an_ablation_reruns_nothing_that_was_measured_before(study):

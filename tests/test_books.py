@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from narrative_layers.config import validate
+from narrative_layers.corpus.book import stretches_of
 from narrative_layers.corpus.folder import input_digest
 from narrative_layers.corpus.overlap import words
 from narrative_layers.corpus.passages import choose_passages
@@ -222,3 +223,10 @@ def test_a_folder_is_analysed_and_archived(books):
     assert "passages of about 24 words" in (books.results / "report.html").read_text()
     members = zipfile.ZipFile(books.results / "archive.zip").namelist()
     assert {m for m in members if m.startswith("inputs/")} == {f"inputs/books/{n}" for n in NAMES}
+
+
+def test_an_editors_byline_and_a_chapter_with_the_authors_name():
+    chapters = [f"CHAPTER {n + 1}\n\n{wrapped(PARAGRAPHS[4 * n : 4 * n + 4])}" for n in range(10)]
+    chapters[1] = chapters[1].replace("\n\n", "\n\nMR. GRAY\n\n", 1)
+    book = "\n\n".join(["INTRODUCTION", "BY AN EDITOR", wrapped([OTHERS]), *chapters])
+    assert [text for stretch in stretches_of(book, "Gray") for text in stretch] == PARAGRAPHS

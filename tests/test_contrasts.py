@@ -1,5 +1,7 @@
 """Paired differences, and how often they are wrong. docs/methods.md has the rates of --slow."""
 
+import itertools
+
 import numpy as np
 import pytest
 from scipy.stats import ttest_rel
@@ -28,9 +30,7 @@ def equal_layers(make, seed, count, size=0.5):
     """Layers with the same effects in the population. Each shares half its noise with the next."""
     noises = [make(1000 * seed + number, 0) for number in range(count + 1)]
     style = size * AUTHOR_EFFECTS[noises[0].author]
-    return noises[0], [
-        (a.x + b.x) / np.sqrt(2) + style for a, b in zip(noises, noises[1:], strict=False)
-    ]
+    return noises[0], [(a.x + b.x) / np.sqrt(2) + style for a, b in itertools.pairwise(noises)]
 
 
 def measured(study, layers):
@@ -115,6 +115,8 @@ def test_one_token_at_layer_0_is_neither_the_peak_nor_the_answer():
     assert mean.peak("author", "gdv").layer == 0 < last.peak("author", "gdv").layer
     assert {row.against_layer for row in last.contrasts} <= {1, 2}
     assert "layer 0" not in " ".join(details(last))
+    assert "only the last token" in summary(last)["Left out"]
+    assert "Left out" not in summary(mean)
     assert "can be recognised" not in last.headline
 
 
@@ -123,7 +125,7 @@ def test_one_token_at_layer_0_is_neither_the_peak_nor_the_answer():
     [
         (0, False, "is above"),
         (0, True, "not compared"),
-        (0.45, False, "not clearly different"),
+        (0.45, False, "cannot tell that from"),
         (3, True, "is below"),
     ],
 )
@@ -141,3 +143,12 @@ def test_the_winner_among_encoders_of_different_depths():
     assert winners(views({FIRST: strong, SECOND: weak}))[heading] == "first beats second."
     assert winners(views({FIRST: weak, SECOND: strong}))[heading].endswith(") beats first.")
     assert winners(views({FIRST: weak, SECOND: weak}))[heading].startswith("no clear winner")
+
+
+def test_what_could_not_be_tested_is_not_called_equal():
+    study = Simulated(1, shape=(2, 4, 5))
+    layers = measured(study, [study.x, study.x + 3 * AUTHOR_EFFECTS[study.author], study.x])
+    both = views({FIRST: layers, SECOND: layers[:2]})
+    assert summary(both[0])["Clustering"].endswith("this design cannot compare layers.")
+    assert "cannot be told" not in " ".join(details(both[0]))
+    assert "allows no test" in winners(both)["Tightest clusters by author"]

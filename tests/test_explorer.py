@@ -64,7 +64,7 @@ def test_back_a_reload_and_a_link_restore_the_view(marked_up, open_report):
 
 def test_a_filter_stays_visible_and_moves_no_axis(marked_up, open_report):
     page = open_report(marked_up)
-    ticks = "[...document.querySelectorAll('#scatter :is(.xtick, .ytick) text')].map((t) => t.outerHTML)"
+    ticks = "[...scatter.querySelectorAll(':is(.xtick, .ytick) text')].map((t) => t.outerHTML)"
     before = page.evaluate(ticks)
     for name in ("garden", "market"):
         page.locator("#legend").get_by_role("button", name=name).click()
@@ -91,6 +91,7 @@ def test_the_search_finds_whole_words_and_counts_labels_apart(marked_up, open_re
         ("don\u2019t", [0, 1, 3, 4, 6, 7], "don't"),
         ("cafe", [1, 4, 7], "café"),
         ("船走", [1, 4, 7], "船走"),
+        ("zork", [1, 4, 7], "Zork"),
         ("<img", [2, 5, 8], "<img"),
         ("don", [], None),
         ("(", [], None),

@@ -67,3 +67,13 @@ def test_a_units_share_is_its_eta_squared():
     narrative, _ = study.measured()
     means = study.x.reshape(10, -1, WIDTH).mean(axis=1)
     assert narrative.unit_shares == pytest.approx(means.var(axis=0) / study.x.var(axis=0), abs=1e-6)
+
+
+def test_units_that_hold_single_works_are_not_taken_for_the_authors(seeds):
+    wrong = []
+    for seed in seeds:
+        study = Simulated(seed, 0, 0, shape=(3, 6, 5), cell=3).nested()
+        x = np.hstack([study.x[:, :10], study.random.normal(size=(len(study.x), UNITS))])
+        wrong.append("is localised" in describe_localisation(study.view([x]))[1])
+    print(f"\nlocalised works, no author effect: {np.mean(wrong):.1%}")
+    assert np.mean(wrong) <= allowed(seeds)

@@ -171,6 +171,7 @@ def test_a_study_of_books_is_told_in_its_own_words(tmp_path, encoder, open_repor
 def test_private_paths_keep_just_enough_to_differ():
     names = ["/home/a/run1/final", "/home/a/run2/final", "org/model"]
     assert list(public_names(names).values()) == ["run1/final", "run2/final"]
+    assert set(public_names(["/home/a/books/", "/home/a/books"]).values()) == {"books"}
 
 
 @pytest.mark.parametrize("colour", COLOURS)

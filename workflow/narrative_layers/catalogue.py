@@ -124,7 +124,7 @@ ABLATIONS = (
         name="nameless",
         label="Names masked",
         colour="#117733",
-        removes="proper names, as found by their capitals",
+        removes="the proper names that have a capital inside a sentence somewhere",
         method="each text with X for every name, which is a word that the corpus has with a "
         "capital inside a sentence more often than in lower case",
         function="corpus.ablations:nameless",

@@ -77,10 +77,9 @@ def nameless(texts: Sequence[str]) -> Altered:
         masked += is_name
         return MASK if is_name else match[0]
 
-    has_capitals = any(text != text.lower() for text in texts)
-    altered = [_WORD.sub(mask, t) if has_capitals and _has_case(t) else None for t in texts]
+    altered = [_WORD.sub(mask, text) if names and _has_case(text) else None for text in texts]
     share = masked / max(1, sum(len(words(text)) for text in texts))
     remark = f"{share:.1%} of the words were masked"
     if share > MANY_NAMES:
         remark += ", so capitals probably mark more than names here, as they do in German"
-    return Altered(altered, "have no capital letters to find names by", remark)
+    return Altered(altered, "have no capitals inside a sentence to find names by", remark)

@@ -56,6 +56,7 @@ _NOT_THE_WORK = regex.compile(
         (?:[\W_]*|\ (?:by|to\ the\ \w+\ edition)\b.*)""",
     regex.VERBOSE,
 )
+_BYLINE = regex.compile(r"(?:BY|[Bb]y) \p{Lu}")
 _UNSPACED = r"[\p{Han}\p{Line_Break=Complex_Context}\u3001-\u30ff\uff01-\uff1f]"
 _WRAP_WITHOUT_SPACE = regex.compile(rf"\n(?:(?<={_UNSPACED}\n)|(?<=\w-\n))\s*")
 _BROKEN_SENTENCE = regex.compile(r"\n(?<=[\p{Ll},]\n)\s*\n(?=\p{Ll})")
@@ -154,7 +155,14 @@ def _is_about(author: str, section: _Section) -> bool:
 
 
 def _is_apparatus(section: _Section) -> bool:
-    return any(map(_NOT_THE_WORK.fullmatch, section.headings[-1:]))
+    titles = [line for line in section.headings[-2:] if not _BYLINE.match(line)]
+    return any(map(_NOT_THE_WORK.fullmatch, titles[-1:]))
+
+
+def _is_chapter(section: _Section) -> bool:
+    """Numbered headings that follow "Contents" only list the chapters."""
+    numbered = any(map(_NUMBERED.match, section.headings[-2:]))
+    return numbered and not any(map(_NOT_THE_WORK.fullmatch, section.headings))
 
 
 def stretches_of(book: str, author: str) -> list[list[str]]:
@@ -163,6 +171,7 @@ def stretches_of(book: str, author: str) -> list[list[str]]:
     largest = LARGEST_PREFACE * sum(map(_size, sections))
     # Collected works open with other people's essays on the author. The work follows the last.
     opening = sum(end <= largest for end in accumulate(map(_size, sections)))
+    opening = next((i for i in range(opening) if _is_chapter(sections[i])), opening)
     start = max((i + 1 for i in range(opening) if _is_about(author, sections[i])), default=0)
     kept = (s for s in sections[start:] if _size(s) > largest or not _is_apparatus(s))
     return [stretch for section in kept for stretch in section.stretches if stretch]

@@ -37,7 +37,7 @@ def public_names(names: Sequence[str]) -> dict[str, str]:
     short: dict[str, str] = {}
     for count in range(1, max(map(len, paths.values()), default=0) + 1):
         short = {name: str(PurePath(*parts[-count:])) for name, parts in paths.items()}
-        if len({short.get(name, name) for name in names}) == len(set(names)):
+        if len({short.get(name, name) for name in names}) >= len(set(map(PurePath, names))):
             break
     return short
 

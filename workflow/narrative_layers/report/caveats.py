@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from narrative_layers.evidence.peaks import reads_whole_text
 from narrative_layers.formats.evidence import EXPECTED_GAPS
 from narrative_layers.formats.origins import Provenance
 from narrative_layers.formats.results import Results
@@ -47,6 +48,7 @@ def _of_the_texts(results: Results) -> Iterator[str]:
 
 def _of_the_surface(results: Results) -> Iterator[str]:
     style = select(results.evidence, factor="author")
+    style = style[list(map(reads_whole_text, style["pooling"], style["layer"]))]
     found = style[(style["p_adjusted"] < ALPHA) | (style["probe_p_adjusted"] < ALPHA)]
     # Where the design allows no permutation test, the probe's loss stands in for the GDV's.
     lost = 1 - (found["beyond_probe_accuracy"] - found["chance"]) / (

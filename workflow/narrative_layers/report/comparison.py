@@ -31,6 +31,8 @@ def _winner(views: Sequence[View], factor: str, measure: Measure) -> str | None:
     rows = [(view, row) for view in others if (row := _against_first(view, factor, measure))]
     if not rows:
         return None
+    if not first.can_compare(factor, measure):
+        return "this design allows no test of that."
     if ahead := [(view, row) for view, row in rows if row.clear and row.stronger]:
         names = listed(f"{view.name} ({difference_text(row)})" for view, row in ahead)
         return f"{names} {'beat' if len(ahead) > 1 else 'beats'} {first.name}."

@@ -1,7 +1,10 @@
 """What one encoder and pooling shows: in plain words, and then in detail."""
 
+from itertools import product
+
 from narrative_layers.catalogue import CONTROLS
-from narrative_layers.formats.contrast import Measure
+from narrative_layers.evidence.peaks import peak, reads_whole_text
+from narrative_layers.formats.contrast import MEASURES, Measure
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.report.view import View
 from narrative_layers.report.wording import difference_text, layers_named, value_text
@@ -15,13 +18,15 @@ _SHUFFLED_IF_NESTED = {
 def where_strongest(view: View, factor: str, measure: Measure) -> str:
     """A peak that cannot be told from other layers is given as all of them."""
     layers = view.strongest_layers(factor, measure)
+    if len(layers) > 1 and not view.can_compare(factor, measure):
+        return "this design cannot compare layers"
     if len(layers) > 1 and len(layers) == len(view.whole_text_rows(factor)):
         return "no layer stands out"
     return f"the peak is {'somewhere among' if len(layers) > 1 else 'at'} {layers_named(layers)}"
 
 
 def _against_controls(view: View, factor: str, *, plain: bool) -> str:
-    """The encoder's best layer, beside the better of the controls that count words or letters."""
+    """The encoder's best layer, beside the controls that count words or letters."""
     best = view.peak(factor, "probe")
     rivals = [
         (row, control, contrast)
@@ -34,20 +39,21 @@ def _against_controls(view: View, factor: str, *, plain: bool) -> str:
     ]
     if not rivals:
         return ""
-    row, control, contrast = min(rivals, key=lambda rival: rival[2].difference)
+    # Name the control that is hardest to beat: one that was not beaten, and else the better one.
+    row, control, contrast = min(
+        rivals, key=lambda r: (r[2].clear and r[2].stronger, r[2].difference)
+    )
     score = value_text(row.probe_accuracy, "probe")
-    name = f"the better control, {control.label[0].lower()}{control.label[1:]}, at {score}"
+    name = f"the control of {control.label[0].lower()}{control.label[1:]}, at {score}"
     if plain:
         name = f"the {score} of a control that only counts {control.name}, with no language model"
     else:
         name += f" ({difference_text(contrast)})"
     if contrast.stronger and any(row.probe_simplified for row, _, _ in rivals):
         return " At this size the controls use a weaker classifier, and are not compared."
-    if contrast.stronger and all(each.clear for _, _, each in rivals):
-        return f" That is above {name}."
-    if contrast.clear and not contrast.stronger:
-        return f" That is below {name}."
-    return f" That is not clearly different from {name}."
+    if contrast.clear:
+        return f" That is {'above' if contrast.stronger else 'below'} {name}."
+    return f" This study cannot tell that from {name}."
 
 
 def _clustering_in_brief(view: View, factor: str) -> str | None:
@@ -59,6 +65,16 @@ def _clustering_in_brief(view: View, factor: str) -> str | None:
             text += f", or {row.gdv_tested:z.3f} in a balanced sample"
         text += f" (shuffled labels give {row.gdv_null:z.3f})"
     return f"{text}; {where_strongest(view, factor, 'gdv')}."
+
+
+def _layer_left_out(view: View) -> str:
+    """Said only where layer 0 would otherwise have been a peak."""
+    for factor, measure in product(FACTORS, MEASURES):
+        best = peak(view.rows(factor), measure, pooling=None)
+        if best and best.gdv and not reads_whole_text(view.pooling, best.layer):
+            token = "last token, usually punctuation" if view.pooling == "last" else "first token"
+            return f"Layer 0 looks strong, but is not counted: it sees only the {token}."
+    return ""
 
 
 def summary(view: View) -> dict[str, str]:
@@ -77,6 +93,8 @@ def summary(view: View) -> dict[str, str]:
             f"{best.probe_accuracy:.0%} of the time at its best layer; guessing gives "
             f"{best.chance * 100:.3g}%.{_against_controls(view, 'author', plain=True)}"
         )
+    if left_out := _layer_left_out(view):
+        found["Left out"] = left_out
     return found
 
 
@@ -94,7 +112,8 @@ def _clustering(view: View, factor: str) -> str:
             text += f". On the {row.texts_tested:,} texts tested the GDV is {row.gdv_tested:z.3f}"
         how = _SHUFFLED_IF_NESTED[factor].format(**view.words) if row.nested else "shuffled"
         text += f", against {row.gdv_null:z.3f} when {how}, adjusted p = {row.p_adjusted:.2g}"
-    if tied := set(view.strongest_layers(factor, "gdv")) - {row.layer or 0}:
+    tied = set(view.strongest_layers(factor, "gdv")) - {row.layer or 0}
+    if tied and view.can_compare(factor, "gdv"):
         return f"{text}. That layer cannot be told from {layers_named(tied)}."
     return f"{text}."
 
@@ -114,10 +133,10 @@ def _decoding(view: View, factor: str) -> str | None:
 
 def _surface(view: View) -> str | None:
     parts, name = [], view.words["author"]
-    if (peak := view.peak("author", "gdv")) and peak.gdv_beyond_surface is not None:
-        parts.append(f"the GDV by {name} at layer {peak.layer} is {peak.gdv_beyond_surface:z.3f}")
-        if peak.beyond_p_adjusted is not None:
-            parts[-1] += f" (adjusted p = {peak.beyond_p_adjusted:.2g})"
+    if (row := view.peak("author", "gdv")) and row.gdv_beyond_surface is not None:
+        parts.append(f"the GDV by {name} at layer {row.layer} is {row.gdv_beyond_surface:z.3f}")
+        if row.beyond_p_adjusted is not None:
+            parts[-1] += f" (adjusted p = {row.beyond_p_adjusted:.2g})"
     if (best := view.peak("author", "probe")) and best.beyond_probe_accuracy is not None:
         parts.append(
             f"the {name} probe at layer {best.layer} scores {best.beyond_probe_accuracy:.0%}"
@@ -132,5 +151,6 @@ def details(view: View) -> list[str]:
         _decoding(view, "author"),
         _surface(view),
         _decoding(view, "narrative"),
+        _layer_left_out(view),
     ]
     return [sentence for sentence in sentences if sentence]

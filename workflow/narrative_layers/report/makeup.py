@@ -9,9 +9,11 @@ from narrative_layers.report.view import View
 from narrative_layers.report.wording import layers_named, listed, value_text
 
 LOCALISED = 1.5  # times the concentration of the rotated vectors
+_UNCONFIRMED = "which this study cannot tell from no change"
 RULES = (
     f"A factor is “localised” at a layer if its top units hold at least {LOCALISED} times what "
-    f"they do after a rotation, with an adjusted p below {ALPHA}."
+    f"they do after a rotation, with an adjusted p below {ALPHA}, and a test finds the factor "
+    "there."
 )
 
 
@@ -34,7 +36,7 @@ def _effect_on_gdv(view: View, ablation: Ablation, factor: str) -> str | None:
     most = max(rows, key=lambda row: (row.clear, abs(row.difference)))
     change = f"at layer {most.layer}, {_change(view, ablation, most)}"
     if not most.clear:
-        return f"{subject} were not shown to change (the GDV moves most {change})."
+        return f"The GDV by {view.words[factor]} moves most {change}, {_UNCONFIRMED}."
     moves = [
         f"{verb} at {layers_named(layers)}"
         for verb, stronger in (("loosen", True), ("tighten", False))
@@ -49,7 +51,7 @@ def _effect_on_probe(view: View, ablation: Ablation) -> str | None:
     for row in view.compared(kind="control", against=ablation.name, **wanted):
         return (
             f"At its best layer, the {view.words['author']} probe goes "
-            f"{_change(view, ablation, row)}, {'a' if row.clear else 'which is no'} clear change."
+            f"{_change(view, ablation, row)}, {'a clear change' if row.clear else _UNCONFIRMED}."
         )
     return None
 
@@ -78,7 +80,11 @@ def _significant(p: float | None) -> bool:
 
 
 def _concentration(name: str, rows: list[Evidence]) -> str:
-    above = [row for row in rows if _significant(row.top_units_p_adjusted)]
+    # Without an effect, the shares hold only what leaks in from single works or cells.
+    found = [r for r in rows if _significant(r.p_adjusted) or _significant(r.probe_p_adjusted)]
+    if not found:
+        return f"No effect of the {name} was found, so there is none to localise."
+    above = [row for row in found if _significant(row.top_units_p_adjusted)]
     strong = [
         r for r in above if (r.top_units_share or 0) >= LOCALISED * (r.top_units_rotated or 0)
     ]

@@ -2,10 +2,14 @@
 
 import pandas as pd
 
+from narrative_layers.evidence.peaks import reads_whole_text
 from narrative_layers.formats.results import Results
 
 ALPHA = 0.05
-UNCHECKED = "Whether the imitations resemble the real authors is unchecked. The setting “reference” checks it."
+UNCHECKED = (
+    "Whether the imitations resemble the real authors is unchecked. "
+    "The setting “reference” checks it."
+)
 
 RULES = (
     "Imitations resemble their authors if shuffling their labels gives an adjusted p below "
@@ -26,6 +30,8 @@ def describe_resemblance(results: Results) -> list[str]:
     """For one encoder and pooling. The first sentence is the answer."""
     table = results.fidelity
     layers = table.groupby("layer", as_index=False).mean(numeric_only=True)
+    pooling = results.view()["pooling"]
+    layers = layers[[reads_whole_text(pooling, layer) for layer in layers["layer"]]]
     best = layers.nlargest(1, "accuracy").iloc[0]
     text = (
         "A probe trained on real works names the imitated author "

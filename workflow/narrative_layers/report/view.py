@@ -46,6 +46,11 @@ class View:
     def peak(self, factor: str, measure: Measure) -> Evidence | None:
         return peak(self.rows(factor), measure, self.pooling)
 
+    def can_compare(self, factor: str, measure: Measure) -> bool:
+        """Whether the design allows paired tests of this measure."""
+        rows = self.compared(factor=factor, measure=measure)
+        return any(row.p_adjusted is not None for row in rows)
+
     def strongest_layers(self, factor: str, measure: Measure) -> list[int]:
         """The peak, and every layer that was not shown to be weaker."""
         rows = self.compared(kind="layers", factor=factor, measure=measure)

@@ -12,7 +12,7 @@ function tracesOf(chart) {
     const common = { x, xaxis: line.panel ? "x2" : "x", name: escaped(line.name), legendgroup: line.name };
     const bound = (y) => ({ ...common, y, mode: "lines", line: { width: 0 }, showlegend: false, hoverinfo: "skip" });
     const curve = {
-      ...common, y: line.values, showlegend: !line.panel, mode: line.shape === null ? "lines" : "lines+markers",
+      ...common, y: line.values, showlegend: line === chart.lines.find(({ name }) => name === line.name), mode: line.shape === null ? "lines" : "lines+markers",
       line: { color: line.colour, dash: DASHES[line.dash], width: 1.8 }, marker: { symbol: SYMBOLS[line.shape], size: 6 },
     };
     return line.low ? [bound(line.low), { ...bound(line.high), fill: "tonexty", fillcolor: `${line.colour}22` }, curve] : [curve];

@@ -3,19 +3,21 @@ import { $, element, escaped } from "dom";
 import { noneHidden } from "filters";
 import { offerSaving } from "saving";
 import { explore, state, watch } from "state";
-import { data } from "study";
+import { classOf, data } from "study";
 
 const { names, word } = data.classes.author;
 
 function cell(share, by, givenTo) {
-  if (!share) return element("td", {}, "0");
+  const text = (100 * share).toFixed(0);
+  // A share is a mean over several runs of the probe, so a small one may be no text's usual answer.
+  const hasTexts = state.view.confusion.givenTo.some((given, row) => given === givenTo && classOf("author", row) === by);
   const onclick = () => {
     explore({ cell: [by, givenTo], layer: state.view.confusion.layer, factor: "author", hidden: noneHidden(), search: "", text: null });
     $("texts").focus({ preventScroll: true });
     $("explorer").scrollIntoView();
   };
   const style = `background: rgb(8 64 129 / ${share}); color: ${share > 0.6 ? "white" : "black"}; font-weight: ${by === givenTo ? 700 : 400}`;
-  return element("td", { style }, element("button", { onclick, title: `${names[by]}, given to ${names[givenTo]}` }, (100 * share).toFixed(0)));
+  return element("td", { style }, hasTexts ? element("button", { onclick, title: `${names[by]}, given to ${names[givenTo]}` }, text) : text);
 }
 
 if ($("matrix")) {

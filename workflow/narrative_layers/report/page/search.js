@@ -3,8 +3,9 @@ import { element } from "dom";
 import { state } from "state";
 import { FACTORS, classOf, data, rows } from "study";
 
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
-const LETTER = "[\\p{L}\\p{M}\\p{N}]";
+// A letter that continues a word. In a script without spaces, a word may end anywhere.
+const UNSPACED = ["Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"].map((script) => `\\p{scx=${script}}`).join("");
+const LETTER = `(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])`;
 let foldedTexts = null;
 
 /** Without accents, and with one kind of apostrophe. Every character keeps its place. */
@@ -18,7 +19,7 @@ function pattern() {
   const query = folded(state.search.normalize("NFC").trim());
   if (!query.replaceAll("*", "")) return null;
   const body = query.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, `${LETTER}*`).replace(/\s+/g, "\\s+");
-  const needsEdge = (character) => /[\p{L}\p{M}\p{N}*]/u.test(character) && !UNSPACED.test(character);
+  const needsEdge = (character) => new RegExp(`${LETTER}|\\*`, "u").test(character);
   const before = needsEdge(query[0]) ? `(?<!${LETTER})` : "";
   const after = needsEdge(query.at(-1)) ? `(?!${LETTER}|'(?!s\\b)\\p{L})` : "";
   return new RegExp(before + body + after, "giu");
