@@ -273,3 +273,11 @@ def test_one_text_for_each_work_can_still_test_the_authors():
     work, author = Simulated(1, 1, 0, shape=(10, 4, 1)).nested().rows()
     assert author.p_value == 0.01
     assert (work.gdv, work.p_value, work.probe_accuracy) == (None, None, None)
+
+
+def test_a_work_of_many_passages_counts_for_more_than_one_guess():
+    study = Simulated(1, 0.15, 0, shape=(3, 8, 25), cell=0.1).nested()
+    author = study.rows()[1]
+    assert author.probe_accuracy < 0.5
+    assert author.probe_p < 1e-4
+    assert author.probe_high - author.probe_accuracy < 0.12

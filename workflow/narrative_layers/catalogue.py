@@ -194,7 +194,7 @@ FIGURES = (
     ),
     Figure(
         name="fig7_variance",
-        caption="The variance due to {narrative}, {author}, their interaction and repeats.",
+        caption="How much of each layer's variance is due to the {narrative} and the {author}.",
         function="figures.variance:draw_variance",
         reads=("evidence.csv",),
     ),

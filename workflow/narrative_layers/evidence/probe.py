@@ -112,6 +112,18 @@ def _learnable(design: Design, factor: str, by_passage: bool) -> Mask:
     return np.asarray((several & (np.bincount(authors, several)[authors] > 1))[design.cell])
 
 
+def _variance_by_luck(predicted: Ints, design: Design, luck: Floats) -> Floats:
+    """Of each cell's score, if its true class were drawn at random.
+
+    That is large if all of a cell's texts get one answer, and small if their answers are spread.
+    """
+    named = predicted != UNNAMED
+    cells = np.broadcast_to(design.cell, predicted.shape)[named]
+    (cell, _), counts = np.unique([cells, predicted[named]], axis=1, return_counts=True)
+    shares = counts / (len(predicted) * design.cell_sizes[cell])
+    return np.asarray((luck * np.bincount(cell, shares**2, len(luck)) - luck**2).clip(0))
+
+
 def probe(
     features: Features, whole: Design, rows: Ints, factor: str, settings: Settings
 ) -> Probe | None:
@@ -144,10 +156,11 @@ def probe(
     units = jackknife_groups(classes if by_passage else others, settings.seed)
     kept = units != np.unique(units)[:, None]
     left_out = chance + np.array([balanced_mean(classes[k], (correct - luck)[k]) for k in kept])
+    weights = 1 / np.bincount(classes)[classes] / (classes.max() + 1)
     # Folds train on each other's texts, which the jackknife cannot see. At chance, that can double
-    # the variance of guessing once for each cell, so the error is taken to be at least that.
-    guessing = chance * (1 - chance) * np.mean(1 / np.bincount(classes)) / (classes.max() + 1)
-    least = np.sqrt(2 * guessing)
+    # the variance that luck gives, so the error is taken to be at least that.
+    by_luck = weights**2 @ _variance_by_luck(held_out.predicted, design, luck)
+    least = max(np.sqrt(2 * by_luck), 1e-9)
     error = max(jackknife_error(left_out), least)
     return Probe(
         accuracy,
@@ -159,6 +172,6 @@ def probe(
         len(dealings),
         held_out.simplified,
         left_out,
-        correct / np.bincount(classes)[classes] / (classes.max() + 1),
+        weights * correct,
         predicted,
     )

@@ -40,7 +40,7 @@ class Verdict(StrEnum):
     DECODABLE_ONLY = "Style can be recognised; this design cannot test whether it clusters."
     FAINT = "Style is faint: it groups texts more than chance does, but could not be recognised."
     SURFACE = (
-        "No style was shown beyond the surface: length and punctuation may explain the effect."
+        "Little or no style was shown beyond the surface: length and punctuation may explain it."
     )
     NOT_DETECTED = "Style was not detected."
     TOO_SMALL = "Style cannot be tested: there are too few {narrative}s or permutations."
