@@ -52,6 +52,10 @@ def test_encoders_of_different_depths_share_their_axes(marked_up, open_report):
     assert lines["model, cls pooling", "x"]["x"] == [0, 1]
     expect(page.locator("#comparison tbody tr")).to_have_count(4)
     expect(page.locator("#comparison")).to_contain_text("Tightest clusters by narrative:")
+    differing = select(study.contrasts, kind="peaks").query(
+        "factor == 'author' or measure == 'gdv'"
+    )
+    expect(page.locator("#comparison .clear")).to_have_count(sum(differing["p_adjusted"] < 0.05))
     limits = set()
     for name, last in (("deeper", 2), ("model", 1)):
         page.select_option("#view", f"{name}, mean pooling")

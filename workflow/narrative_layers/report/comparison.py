@@ -19,7 +19,7 @@ QUESTIONS: tuple[tuple[str, Measure, str], ...] = (
 class Cell(TypedDict):
     value: str
     remark: str
-    clear: bool
+    differs: bool
 
 
 def _against_first(view: View, factor: str, measure: Measure) -> Contrast | None:
@@ -57,6 +57,6 @@ def cells(view: View) -> list[Cell]:
         remarks = [where_strongest(view, factor, measure)] if best else []
         remarks += [f"against the first: {difference_text(contrast)}"] if contrast else []
         value = value_text(value_of(best, measure) if best else None, measure)
-        clear = contrast is not None and contrast.clear
-        row.append({"value": value, "remark": "; ".join(remarks), "clear": clear})
+        differs = contrast is not None and contrast.clear
+        row.append({"value": value, "remark": "; ".join(remarks), "differs": differs})
     return row

@@ -50,7 +50,7 @@ def _effect_on_probe(view: View, ablation: Ablation) -> str | None:
     wanted = {"factor": "author", "measure": "probe", "layer": best and best.layer}
     for row in view.compared(kind="control", against=ablation.name, **wanted):
         return (
-            f"At its best layer, the {view.words['author']} probe goes "
+            f"At layer {row.layer}, the {view.words['author']} probe goes "
             f"{_change(view, ablation, row)}, {'a clear change' if row.clear else _UNCONFIRMED}."
         )
     return None
