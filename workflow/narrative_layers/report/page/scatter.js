@@ -14,7 +14,7 @@ const mixed = (list) => list.map((_, i) => list[(i * 104729) % list.length]);
 function tracesOf(type) {
   const [xy, picked, near] = [pointsIn(state), new Set(pickedRows()), neighboursIn(state)];
   const trace = (list, marker, more) => ({
-    type, mode: "markers", customdata: list, hoverinfo: "none", showlegend: false, marker: { size: many ? 4 : 7, ...marker },
+    type, mode: "markers", customdata: list, hoverinfo: "none", showlegend: false, marker: { size: list.length > SVG_POINTS ? 4 : 7, ...marker },
     x: list.map((row) => xy[2 * row]), y: list.map((row) => xy[2 * row + 1]), ...more,
   });
   const lit = mixed([...picked]);
