@@ -281,3 +281,11 @@ def test_a_work_of_many_passages_counts_for_more_than_one_guess():
     assert author.probe_accuracy < 0.5
     assert author.probe_p < 1e-4
     assert author.probe_high - author.probe_accuracy < 0.12
+
+
+def test_clusters_that_the_surface_may_explain_are_not_denied():
+    work, author = Simulated(1, 0.3, 0, shape=(3, 8, 25), cell=0.1).nested().rows()
+    author.gdv_tested = author.gdv_null - 0.03
+    assert verdict([work], [author]) == Verdict.WEAK
+    author.beyond_p, author.beyond_p_adjusted, author.surface_share = 0.01, 0.01, 0.8
+    assert verdict([work], [author]) == Verdict.WEAK_BY_SURFACE

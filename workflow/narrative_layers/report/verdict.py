@@ -36,6 +36,9 @@ class Verdict(StrEnum):
     CLUSTERS_BY_SURFACE = "Style is present, but clusters mostly by length and punctuation."
     HIDDEN = "Style can be recognised, but texts group mainly by {narrative}."
     WEAK = "Style can be recognised, and clusters weakly."
+    WEAK_BY_SURFACE = (
+        "Style can be recognised; its weak clusters may come from length and punctuation."
+    )
     DECODABLE = "Style can be recognised, but was not shown to cluster."
     DECODABLE_ONLY = "Style can be recognised; this design cannot test whether it clusters."
     FAINT = "Style is faint: it groups texts more than chance does, but could not be recognised."
@@ -101,4 +104,6 @@ def verdict(content: Sequence[Evidence], style: Sequence[Evidence]) -> Verdict:
     hidden = min(map(_effect, content)) < min(CLUSTER_GDV, *map(_effect, style))
     if hidden:
         return Verdict.HIDDEN
-    return Verdict.WEAK if any(map(_gdv_outlasts_surface, style)) else Verdict.DECODABLE
+    if not any(_significant(row.p_adjusted) for row in style):
+        return Verdict.DECODABLE
+    return Verdict.WEAK if any(map(_gdv_outlasts_surface, style)) else Verdict.WEAK_BY_SURFACE
