@@ -173,6 +173,7 @@ def test_a_change_schedules_its_first_rule(bases, tmp_path, key):
     assert (len(jobs) == 2) == (first == RECORD_ONLY)
 
 
+@pytest.mark.slow
 def test_many_changes_at_once(bases, tmp_path):
     keys = ["repeats", "narratives.title", "max_length", "mds.landmarks", "seed", "figures.dpi"]
     assert_rerun_equals_fresh_run(changed(bases, tmp_path / "study", keys))

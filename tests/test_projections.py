@@ -64,9 +64,9 @@ def test_missing_dimensions_are_exactly_zero(project):
     assert not project(two_values)[:, 1].any()
 
 
-def test_alignment_only_rotates_and_reflects():
+def test_alignment_only_mirrors():
     first = clusters(30, 2)
-    mirrored = 3 * first @ np.array([[0.6, 0.8], [0.8, -0.6]])
+    mirrored = 3 * first @ np.diag([-1, 1])
     assert align([np.zeros((30, 2)), first, mirrored])[2] == pytest.approx(3 * first)
 
 

@@ -47,6 +47,7 @@ def test_mds_setting(study):
     assert "did not converge" in run.output
 
 
+@pytest.mark.slow
 def test_one_more_encoder_then_one_fewer(study, finished, encoder):
     shutil.copytree(encoder, study.folder / "second").joinpath("README.md").touch()
     study.config["encoders"].insert(0, "second")

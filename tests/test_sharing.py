@@ -64,6 +64,7 @@ def deployed(tmp_path, finished):
     return study
 
 
+@pytest.mark.slow
 def test_a_deployment_from_git_gives_the_same_study(deployed, finished):
     deployed.config = finished.config
     assert deployed.run().jobs == finished.first_run.jobs
