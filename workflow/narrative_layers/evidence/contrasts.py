@@ -46,6 +46,10 @@ def _error(ours: Measured, theirs: Measured, measure: Measure) -> float:
     error = jackknife_error(np.subtract(ours.left_out[measure], theirs.left_out[measure]))
     if measure == "gdv":
         return error
+    if ours.row.factor == "narrative":
+        # This probe's jackknife leaves out authors, but other narratives would differ too.
+        by_narrative = np.subtract(ours.class_scores, theirs.class_scores)
+        error = max(error, float(np.sqrt(len(by_narrative) * by_narrative.var(ddof=1))))
     # A few narratives can agree exactly by luck. So the error is at least that of McNemar's test,
     # in which each cell's disagreement could have gone either way, with one more such cell.
     disagreements = np.subtract(ours.cell_scores, theirs.cell_scores)

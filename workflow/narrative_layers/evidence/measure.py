@@ -198,6 +198,7 @@ def _add_probe(measured: Measured, features: Features, sample: Sample, settings:
     row.probe_simplified = result.simplified
     measured.left_out["probe"] = result.left_out.tolist()
     measured.cell_scores = result.cell_scores.tolist()
+    measured.class_scores = result.class_scores.tolist()
     if (result.predicted != UNNAMED).any():
         measured.predicted = result.predicted.tolist()
     if skipped := len(rows) - result.texts:

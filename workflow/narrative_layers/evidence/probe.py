@@ -31,6 +31,7 @@ class Probe:
     simplified: bool
     left_out: Floats  # the accuracy without each of the jackknife's units
     cell_scores: Floats  # what each cell adds to the accuracy
+    class_scores: Floats  # and what each class adds
     predicted: Ints  # splits x all texts, as the whole design numbers its classes
 
 
@@ -173,5 +174,6 @@ def probe(
         held_out.simplified,
         left_out,
         weights * correct,
+        np.bincount(classes, weights * correct),
         predicted,
     )

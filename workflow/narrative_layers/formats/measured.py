@@ -20,10 +20,11 @@ class Measured:
     # The GDV under the true labels and then under each shuffle, for the adjustment across layers.
     shuffles: list[float] = field(default_factory=list)
     beyond_shuffles: list[float] = field(default_factory=list)
-    # For the contrasts: the jackknife's values of "gdv" and "probe", and what each cell adds to
-    # the probe's accuracy.
+    # For the contrasts: the jackknife's values of "gdv" and "probe", and what each cell and
+    # each class add to the probe's accuracy.
     left_out: dict[str, list[float]] = field(default_factory=dict)
     cell_scores: list[float] = field(default_factory=list)
+    class_scores: list[float] = field(default_factory=list)
     # Splits x texts. Classes are numbered in the order in which they first appear in the corpus.
     predicted: list[list[int]] = field(default_factory=list)
     unit_shares: list[float] = field(default_factory=list)
