@@ -34,6 +34,6 @@ def draw_variance(results: Results, style: Style) -> Figure:
     else:
         axes.text(0.5, 0.5, "Undefined for this design:\nsee evidence.csv", ha="center")
     style_line_chart(axes)
-    axes.set(xlabel="Layer", ylabel="Share of variance")
+    axes.set(xlabel="Layer", ylabel="Share of variance", ylim=(0, max(1, base.max()) + 0.02))
     page.suptitle(style.wrap(f"Sources of variance: {results.view_name()}"), weight="bold")
     return page
