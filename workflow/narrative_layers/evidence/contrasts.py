@@ -53,7 +53,10 @@ def _error(ours: Measured, theirs: Measured, measure: Measure) -> float:
     # A few narratives can agree exactly by luck. So the error is at least that of McNemar's test,
     # in which each cell's disagreement could have gone either way, with one more such cell.
     disagreements = np.subtract(ours.cell_scores, theirs.cell_scores)
-    return max(error, float(np.hypot(np.linalg.norm(disagreements), 1 / len(disagreements))))
+    least = float(np.hypot(np.linalg.norm(disagreements), 1 / len(disagreements)))
+    if ours.row.nested and ours.row.factor == "author":
+        least *= 2**0.5  # an author's few works train on each other, so they succeed together
+    return max(error, least)
 
 
 def _compare(
