@@ -174,6 +174,6 @@ def probe(
         held_out.simplified,
         left_out,
         weights * correct,
-        np.bincount(classes, weights * correct),
+        np.bincount(classes, weights * correct).astype(np.float64),
         predicted,
     )
