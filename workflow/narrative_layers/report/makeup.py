@@ -5,6 +5,7 @@ from narrative_layers.evidence.peaks import reads_whole_text, value_of
 from narrative_layers.formats.contrast import ALPHA, Contrast
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.evidence import TOP_UNITS, Evidence
+from narrative_layers.report.verdict import finds_factor
 from narrative_layers.report.view import View
 from narrative_layers.report.wording import layers_named, listed, value_text
 
@@ -12,8 +13,8 @@ LOCALISED = 1.5  # times the concentration of the rotated vectors
 _UNCONFIRMED = "which this study cannot tell from no change"
 RULES = (
     f"A factor is “localised” at a layer if its top units hold at least {LOCALISED} times what "
-    f"they do after a rotation, with an adjusted p below {ALPHA}, and a test finds the factor "
-    "there."
+    f"they do after a rotation, with an adjusted p below {ALPHA}, and one of the verdict's two "
+    "tests finds the factor there."
 )
 
 
@@ -75,16 +76,16 @@ def _span(rows: list[Evidence], column: str, form: str) -> str:
     return " to ".join(dict.fromkeys(format(value, form) for value in (min(values), max(values))))
 
 
-def _significant(p: float | None) -> bool:
+def _clear(p: float | None) -> bool:
     return p is not None and p < ALPHA
 
 
 def _concentration(name: str, rows: list[Evidence]) -> str:
     # Without an effect, the shares hold only what leaks in from single works or cells.
-    found = [r for r in rows if _significant(r.p_adjusted) or _significant(r.probe_p_adjusted)]
+    found = [r for r in rows if finds_factor(r)]
     if not found:
         return f"No effect of the {name} was found, so there is none to localise."
-    above = [row for row in found if _significant(row.top_units_p_adjusted)]
+    above = [row for row in found if _clear(row.top_units_p_adjusted)]
     strong = [
         r for r in above if (r.top_units_share or 0) >= LOCALISED * (r.top_units_rotated or 0)
     ]
@@ -101,7 +102,7 @@ def _concentration(name: str, rows: list[Evidence]) -> str:
 
 
 def _sharing(rows: list[Evidence]) -> str:
-    clear = [row for row in rows if _significant(row.unit_overlap_p_adjusted)]
+    clear = [row for row in rows if _clear(row.unit_overlap_p_adjusted)]
     more = [r.layer or 0 for r in clear if (r.unit_overlap or 0) > (r.unit_overlap_rotated or 0)]
     less = [row.layer or 0 for row in clear if row.layer not in more]
     parts = [f"{w} at {layers_named(at)}" for w, at in (("more", more), ("less", less)) if at]

@@ -54,6 +54,10 @@ def _significant(*p_values: float | None) -> bool:
     return all(p is not None and p < ALPHA for p in p_values)
 
 
+def finds_factor(row: Evidence) -> bool:
+    return _significant(row.p_adjusted) or _significant(row.probe_p_adjusted)
+
+
 def _effect(row: Evidence) -> float:
     """How far the GDV lies from that of its shuffles, which share the design's imbalance."""
     if row.gdv_tested is None or row.gdv_null is None:
@@ -80,7 +84,7 @@ def verdict(content: Sequence[Evidence], style: Sequence[Evidence]) -> Verdict:
     """From the narrative's rows and the author's, a row for each layer."""
     decodable = any(_significant(row.probe_p_adjusted) for row in style)
     smallest_p = min((row.p_smallest for row in style if row.p_smallest), default=None)
-    if not decodable and not any(_significant(row.p_adjusted) for row in style):
+    if not any(map(finds_factor, style)):
         if smallest_p is None:
             return Verdict.UNTESTABLE
         constant = all(row.gdv_tested == 0 for row in style)
