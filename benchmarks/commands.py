@@ -2,22 +2,24 @@
 
 import json
 import resource
+import shutil
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import torch
 import yaml
 
+import plain_script
 from narrative_layers.config import validate
 from narrative_layers.formats.corpus import write_corpus
 from narrative_layers.limits import MAX_TEXTS
-from narrative_layers.models.onednn import is_faster
+from narrative_layers.models.hub import download
 from narrative_layers.project import PROJECT
 from narrative_layers.rewrite.history import look_up, open_store
 from narrative_layers.rewrite.tasks import plan_tasks
-from studies import CORPUS, EMBEDDED, SNAKEMAKE, Study
+from studies import CORPUS, EMBEDDED, SNAKEMAKE, Study, precisions
 from timing import command, in_turns, share, speed_up
 
 DEFAULT = yaml.safe_load((PROJECT / "config/config.yaml").read_bytes())
@@ -26,29 +28,27 @@ PLAIN_SCRIPT = Path(__file__).with_name("plain_script.py")
 
 def whole(study: Study) -> None:
     """From nothing, and then the reruns."""
-    single, scratch = study.beside("float32"), study.beside("plain").folder
-    times = {single: single.run("paper")}
+    studies, scratch = {p: study.beside(p) for p in precisions()}, study.beside("plain").folder
+    times = {each: each.run("paper", f"precision={p}") for p, each in studies.items()}
+    single = studies["float32"]
     plain_time = command(scratch, sys.executable, PLAIN_SCRIPT, single.folder / CORPUS, scratch)
-    if is_faster(torch.bfloat16):  # other processors emulate it, slowly
-        half = study.beside("bfloat16")
-        times[half] = half.run("paper", "precision=bfloat16")
     expected = np.loadtxt(scratch / "full.csv")
     for ours, seconds in times.items():
         # The script z-scores the rounding noise of layer 0.
         remark = f"GDV within {np.abs(ours.gdvs() - expected)[1:].max():.0e}"
         speed_up(f"`paper`, {ours.folder.name}", seconds, "plain script", plain_time, remark)
 
-    everything = study.beside("everything")
-    full_time = everything.run("all")
+    full_time = times[single] + single.run("all")
     share("default target", full_time, "`paper`", times[single])
+    speed_up("default target", full_time, "plain script", plain_time, "which does `paper` alone")
     (scratch / "Snakefile").write_text("rule one:\n  output: touch('done')\n")
     command(scratch, *SNAKEMAKE)
-    (idle, _), (bare, _) = in_turns(
-        lambda: everything.run("all"), lambda: command(scratch, *SNAKEMAKE)
-    )
+    (idle, _), (bare, _) = in_turns(lambda: single.run("all"), lambda: command(scratch, *SNAKEMAKE))
     share("nothing to do", idle, "a one-rule workflow", bare)
-    redrawn = everything.run("all", "figures={dpi: 301}")
+    redrawn = single.run("all", "figures={dpi: 301}")
     share("after a figure setting", redrawn, "default target", full_time)
+    # Later parts need not embed the texts again.
+    shutil.copytree(single.folder / "store", study.folder / "store", dirs_exist_ok=True)
 
 
 def new_author(study: Study) -> None:
@@ -72,6 +72,20 @@ def rewrite_jobs(study: Study) -> None:
     for each in (few, many):
         each.run("plan")  # looks up the encoder, once
     share("9,000 stored rewrites", many.run(CORPUS, "repeats=100"), "900", few.run(CORPUS))
+
+
+def sweep(study: Study) -> None:
+    """Dry runs of ten encoders and three poolings. They need no weights."""
+    swept = study.beside("sweep")
+    names, source = [f"model-{n}" for n in range(10)], download(plain_script.MODEL, "encoders")
+    for name in names:
+        (swept.folder / name).mkdir(parents=True)
+        shutil.copy(source / "config.json", swept.folder / name)
+    settings = (f"encoders={json.dumps(names)}", "poolings=[cls, mean, last]")
+    swept.run("plan", *settings)  # looks up the encoders, once
+    plan = partial(swept.run, "all", options=["--dry-run"])
+    (many, _), (one, _) = in_turns(partial(plan, *settings), partial(plan, "encoders=[model-0]"))
+    share("dry run, 10 encoders x 3 poolings", many, "one encoder", one)
 
 
 def scale(study: Study) -> None:

@@ -1,29 +1,27 @@
-"""The embedding beside ONNX Runtime and plain transformers, without loading times."""
+"""The embedding beside OpenVINO, ONNX Runtime and plain transformers, without loading times."""
 
-import os
 import warnings
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable
 from dataclasses import replace
-from multiprocessing import get_context
+from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import onnxruntime
+import openvino
 import torch
 from transformers import AutoModel
 
-from narrative_layers.embed.model import Embedder
-from narrative_layers.engine.allocator import tune_allocator_of_child_processes
-from narrative_layers.formats.corpus import FACTORS, Text, labels
-from narrative_layers.geometry.gdv import gdv_each
+from narrative_layers.embed.model import Embedder, Tokens
+from narrative_layers.formats.corpus import Text
 from narrative_layers.models.hub import download
-from studies import Study
-from timing import in_turns, speed_up, timed
+from studies import Study, embed_all, gdv_drift, precisions
+from timing import as_a_job, in_turns, speed_up, timed
 
 MODEL = "google-bert/bert-base-uncased"
 SAMPLE = 200
+PRECISIONS = {"float32": "f32", "bfloat16": "bf16"}
 
 
 class FirstTokens(torch.nn.Module):
@@ -36,13 +34,7 @@ class FirstTokens(torch.nn.Module):
         return torch.cat([state[:, 0] for state in states])
 
 
-def _ours(embedder: Embedder, tokens: list[list[int]]) -> np.ndarray:
-    positions, pooled = zip(*embedder.embed(tokens, ["cls"]), strict=True)
-    vectors = np.concatenate([batch["cls"] for batch in pooled], axis=1)
-    return vectors[:, np.argsort(np.concatenate(positions))]
-
-
-def _onnx_session(plain: FirstTokens, example: list[int], path: Path) -> Any:
+def _export(plain: FirstTokens, example: Tokens, path: Path) -> Path:
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             plain,
@@ -52,49 +44,57 @@ def _onnx_session(plain: FirstTokens, example: list[int], path: Path) -> Any:
             dynamic_axes={"ids": {1: "tokens"}},
             dynamo=False,
         )
-    return onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
+    return path
 
 
-def _agreement(ours: np.ndarray, theirs: np.ndarray) -> str:
-    return f"vectors within {np.abs(ours - theirs).max():.0e}"
+def _onnx_runtime(exported: Path, tokens: list[Tokens]) -> Callable[[], np.ndarray]:
+    session = onnxruntime.InferenceSession(exported, providers=["CPUExecutionProvider"])
+    return lambda: np.stack([session.run(None, {"ids": np.array([t])})[0] for t in tokens], 1)
+
+
+def _openvino(exported: Path, tokens: list[Tokens], precision: str) -> Callable[[], np.ndarray]:
+    """A stream for each core."""
+    streams, found = torch.get_num_threads(), {}
+    settings = {"NUM_STREAMS": streams, "INFERENCE_PRECISION_HINT": PRECISIONS[precision]}
+    model = openvino.Core().compile_model(exported, "CPU", settings)
+    queue = openvino.AsyncInferQueue(model, streams)
+    queue.set_callback(lambda done, i: found.update({i: done.get_output_tensor().data.copy()}))
+
+    def embed() -> np.ndarray:
+        for i, ids in enumerate(tokens):
+            queue.start_async({"ids": np.array([ids])}, i)
+        queue.wait_all()
+        return np.stack([found[i] for i in range(len(tokens))], 1)
+
+    return embed
 
 
 def _compare(texts: list[Text], scratch: Path, name: str) -> None:
     folder = download(MODEL, "encoders")
-    single, half = (Embedder(folder, precision=p, cls_only=True) for p in ("float32", "bfloat16"))
-    tokens, _ = single.tokenize([text.text for text in texts])
+    embedders = {p: Embedder(folder, precision=p, cls_only=True) for p in precisions()}
+    tokens, _ = embedders["float32"].tokenize([text.text for text in texts])
     plain = FirstTokens(folder).eval().requires_grad_(False)
-    session = _onnx_session(plain, tokens[0], scratch / "model.onnx")
+    exported = _export(plain, tokens[0], scratch / "model.onnx")
 
-    (onnx_time, onnx_vectors), (single_time, vectors), (half_time, half_vectors) = in_turns(
-        lambda: np.stack([session.run(None, {"ids": np.array([t])})[0] for t in tokens], 1),
-        lambda: _ours(single, tokens),
-        lambda: _ours(half, tokens),
+    works = {("ONNX Runtime", "float32"): _onnx_runtime(exported, tokens)}
+    for precision, embedder in embedders.items():
+        works["OpenVINO", precision] = _openvino(exported, tokens, precision)
+        works["ours", precision] = partial(embed_all, embedder, tokens, "cls")
+    results = dict(zip(works, in_turns(*works.values()), strict=True))
+    results["transformers", "float32"] = timed(
+        lambda: np.stack([plain(torch.tensor([t])) for t in tokens], 1)
     )
-    plain_time, expected = timed(lambda: np.stack([plain(torch.tensor([t])) for t in tokens], 1))
 
-    labelings = [labels(texts, factor) for factor in FACTORS]
-    gdvs = np.array([[gdv_each(x, labelings) for x in v] for v in (vectors, half_vectors)])
-    drift = f"GDV within {np.nanmax(np.abs(gdvs[0] - gdvs[1])):.0e}"
-    work = f"embedding {len(texts)} {name}"
-    speed_up(
-        f"{work}, float32", single_time, "transformers", plain_time, _agreement(vectors, expected)
-    )
-    speed_up(
-        f"{work}, float32",
-        single_time,
-        "ONNX Runtime",
-        onnx_time,
-        _agreement(vectors, onnx_vectors),
-    )
-    speed_up(f"{work}, bfloat16", half_time, "ONNX Runtime", onnx_time, drift)
-
-
-def _compare_as_a_job(texts: list[Text], scratch: Path, name: str) -> None:
-    """In a new process with the jobs' allocator settings, which the peers then get too."""
-    with patch.dict(os.environ), ProcessPoolExecutor(1, get_context("spawn")) as process:
-        tune_allocator_of_child_processes()
-        process.submit(_compare, texts, scratch, name).result()
+    exact = results["transformers", "float32"][1]
+    for precision in embedders:
+        ours, vectors = results.pop(("ours", precision))
+        remark = f"vectors within {np.abs(vectors - exact).max():.0e}"
+        if precision != "float32":
+            remark = gdv_drift(vectors, exact, texts)
+        for (peer, own), (theirs, _) in results.items():
+            if peer != "ours" and own in (precision, "float32"):
+                work = f"embedding {len(texts)} {name}, {precision}"
+                speed_up(work, ours, f"{peer}, {own}", theirs, remark)
 
 
 def _sample(study: Study) -> list[Text]:
@@ -103,7 +103,7 @@ def _sample(study: Study) -> list[Text]:
 
 
 def even(study: Study) -> None:
-    _compare_as_a_job(_sample(study), study.folder, "texts")
+    as_a_job(_compare, _sample(study), study.folder, "texts")
 
 
 def uneven(study: Study) -> None:
@@ -114,4 +114,4 @@ def uneven(study: Study) -> None:
         replace(text, text=" ".join((text.text.split() * 600)[: int(length)]))
         for text, length in zip(texts, lengths, strict=True)
     ]
-    _compare_as_a_job(resized, study.folder, "uneven texts")
+    as_a_job(_compare, resized, study.folder, "uneven texts")

@@ -36,9 +36,7 @@ def gdv(points: np.ndarray, labels: np.ndarray) -> float:
     return float((intra - inter) / np.sqrt(points.shape[1]))
 
 
-def main(corpus: Path, folder: Path) -> None:
-    rows = [json.loads(line) for line in corpus.read_bytes().splitlines()]
-    layers = embed([row["text"] for row in rows])
+def analyse(layers: np.ndarray, rows: list[dict[str, str]], folder: Path) -> None:
     spaces = {
         "full": list(layers),
         "pca": [PCA(2).fit_transform(layer) for layer in layers],
@@ -54,12 +52,17 @@ def main(corpus: Path, folder: Path) -> None:
             if space == "full":
                 full_space.append(scores)
             else:
-                figure, grid = plt.subplots(4, 4, figsize=(7.2, 8))
+                figure, grid = plt.subplots((len(layers) + 3) // 4, 4, figsize=(7.2, 8))
                 for axes, points in zip(grid.flat, projections, strict=False):
                     axes.scatter(*points.T, c=labels, s=4, cmap="tab10")
                 figure.savefig(folder / f"{space}_{factor}.png", dpi=300)
     trends.savefig(folder / "gdv.png", dpi=300)
     np.savetxt(folder / "full.csv", np.transpose(full_space))
+
+
+def main(corpus: Path, folder: Path) -> None:
+    rows = [json.loads(line) for line in corpus.read_bytes().splitlines()]
+    analyse(embed([row["text"] for row in rows]), rows, folder)
 
 
 if __name__ == "__main__":

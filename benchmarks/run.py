@@ -5,18 +5,24 @@ import tempfile
 from pathlib import Path
 
 from analysis import permutations, projection
-from commands import new_author, rewrite_jobs, scale, whole
+from commands import new_author, rewrite_jobs, scale, sweep, whole
 from embedding import even, uneven
+from large import gpu, large_encoder, wide_analysis
+from rewriting import new_rewrites
 from studies import Study
 from timing import HEADER
 
-USUAL = (whole, new_author, rewrite_jobs, even, uneven, projection, permutations)
-PARTS = {part.__name__: part for part in (*USUAL, scale)}
+USUAL = (whole, new_author, rewrite_jobs, sweep, even, uneven, projection, permutations)
+PARTS = {
+    part.__name__: part for part in (*USUAL, scale, new_rewrites, large_encoder, wide_analysis, gpu)
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", nargs="?", type=Path, help="a table; the default study if none")
+    parser.add_argument(
+        "corpus", nargs="?", type=Path, help="a table or books; the default study if none"
+    )
     parser.add_argument("--only", nargs="+", choices=PARTS, default=[p.__name__ for p in USUAL])
     arguments = parser.parse_args()
     if "scale" in arguments.only and not arguments.corpus:

@@ -1,14 +1,19 @@
 """Studies in scratch folders, run by the real command."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import torch
 
-from narrative_layers.formats.corpus import Text, read_corpus
+from narrative_layers.embed.model import Embedder, Tokens
+from narrative_layers.formats.corpus import FACTORS, Text, labels, read_corpus
 from narrative_layers.formats.layers import read_layer
 from narrative_layers.formats.tables import read_table, select
+from narrative_layers.geometry.gdv import gdv_each
+from narrative_layers.models.packing import OneDnnLinear, best_layer
 from narrative_layers.project import PROJECT
 from timing import command
 
@@ -19,20 +24,40 @@ EMBEDDINGS = f"{RESULTS}/embeddings/google-bert--bert-base-uncased"
 EMBEDDED = f"{EMBEDDINGS}/embedding.json"
 
 
+def precisions() -> list[str]:
+    """Without bfloat16 arithmetic, that precision saves memory but no time."""
+    return ["float32", *["bfloat16"] * (best_layer(torch.bfloat16) is OneDnnLinear)]
+
+
+def embed_all(embedder: Embedder, tokens: Sequence[Tokens], pooling: str) -> np.ndarray:
+    positions, pooled = zip(*embedder.embed(tokens, [pooling]), strict=True)
+    vectors = np.concatenate([batch[pooling] for batch in pooled], axis=1)
+    return vectors[:, np.argsort(np.concatenate(positions))]
+
+
+def gdv_drift(ours: np.ndarray, theirs: np.ndarray, texts: Sequence[Text]) -> str:
+    labelings = [labels(texts, factor) for factor in FACTORS]
+    gdvs = np.array([[gdv_each(x, labelings) for x in layers] for layers in (ours, theirs)])
+    return f"GDV within {np.nanmax(np.abs(gdvs[0] - gdvs[1])):.0e}"
+
+
 @dataclass(frozen=True)
 class Study:
     folder: Path
     corpus: Path | None = None  # None for the default study
+    project: Path = PROJECT
 
     def beside(self, name: str) -> "Study":
         """The same study in another folder, with nothing cached."""
         return Study(self.folder.with_name(name), self.corpus)
 
-    def run(self, target: str, *config: str) -> float:
+    def run(
+        self, target: str, *config: str, options: Sequence[str] = (), limit: float | None = None
+    ) -> float:
         corpus = [f"corpus={self.corpus}"] if self.corpus else []
         settings = ["study=timed", "gpu=False", *corpus, *config]  # the peers use the CPU too
-        options = ["--snakefile", str(PROJECT / "Snakefile"), "--config", *settings]
-        return command(self.folder, *SNAKEMAKE, target, *options)
+        options = [*options, "--snakefile", str(self.project / "Snakefile"), "--config", *settings]
+        return command(self.folder, *SNAKEMAKE, target, *options, limit=limit)
 
     def texts(self) -> list[Text]:
         self.run(CORPUS)

@@ -1,12 +1,18 @@
 """Timing calls and commands, and printing their ratios as a Markdown table."""
 
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
-from typing import TypeVar
+from typing import Any, TypeVar
+from unittest.mock import patch
+
+from narrative_layers.engine.tuning import tune_child_processes
 
 T = TypeVar("T")
 HEADER = "| work | time | beside | time | ratio | remark |\n" + "| --- " * 6 + "|"
@@ -25,9 +31,18 @@ def in_turns(*works: Callable[[], T]) -> list[tuple[float, T]]:
     return [(median(t for t, _ in runs), runs[0][1]) for runs in zip(*rounds, strict=True)]
 
 
-def command(folder: Path, *arguments: str | Path) -> float:
+def as_a_job(work: Callable[..., T], *arguments: Any) -> T:
+    """In a new process with the jobs' allocator settings, which the peers then get too."""
+    with patch.dict(os.environ), ProcessPoolExecutor(1, get_context("spawn")) as process:
+        tune_child_processes()
+        return process.submit(work, *arguments).result()
+
+
+def command(folder: Path, *arguments: str | Path, limit: float | None = None) -> float:
     folder.mkdir(exist_ok=True)
-    seconds, done = timed(lambda: subprocess.run(arguments, cwd=folder, capture_output=True))
+    seconds, done = timed(
+        lambda: subprocess.run(arguments, cwd=folder, capture_output=True, timeout=limit)
+    )
     if done.returncode:
         sys.exit(done.stderr.decode())
     return seconds

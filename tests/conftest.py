@@ -14,12 +14,22 @@ from narrative_layers.models.hub import download
 from study import CHAT_MODEL, KEY, ROOT, Study, wait_until
 
 
+def pytest_configure():
+    # The tests run in two processes, whose libraries would otherwise fight for the same cores.
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+
+
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     for item in items:
+        # The tests that share one of these go to one process, so that it is made once.
+        for fixture in {"marked_up", "bases"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(fixture))
         if "slow" in item.keywords and not config.getoption("--slow"):
             item.add_marker(pytest.mark.skip(reason="takes minutes: make test ARGS=--slow"))
 
@@ -56,7 +66,7 @@ def chat_server(tmp_path_factory):
     command += ["--host=127.0.0.1", f"--port={port}", "--continuous-batching"]
     command += ["--cb-block-size=32", "--cb-num-blocks=256", "--cb-max-batch-tokens=256"]
     with log.open("w") as output:
-        environment = os.environ | {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
+        environment = os.environ | {"HF_HUB_OFFLINE": "1"}
         server = subprocess.Popen(command, stdout=output, stderr=output, env=environment)
     try:
         wait_until(lambda: "Uvicorn running" in log.read_text() or server.poll() is not None)

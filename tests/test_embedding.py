@@ -8,13 +8,15 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, T5EncoderModel
 
 from narrative_layers.embed.batching import large_batches_in_turn
 from narrative_layers.embed.cache import Reading, VectorCache
-from narrative_layers.embed.device import best_device, explaining_failures
 from narrative_layers.embed.encoders import resolve_encoders
 from narrative_layers.embed.model import Embedder
 from narrative_layers.errors import UserError
 from narrative_layers.files import slug
 from narrative_layers.formats.layers import read_layer, write_layer
 from narrative_layers.geometry.gdv import gdv
+from narrative_layers.jobs.embed import explaining_failures
+from narrative_layers.models import packing
+from narrative_layers.models.devices import CPU, choose_device
 from narrative_layers.models.hub import download
 from study import EXCERPTS, ROOT
 
@@ -51,11 +53,12 @@ def test_batches_equal_plain_transformers_one_text_at_a_time(name, tmp_path):
     [described] = resolve_encoders([name], ["mean"], tmp_path).values()
     folder = download(described.source, "encoders")
     embedder, expected = (
-        Embedder(folder, best_device()),
+        Embedder(folder, choose_device(1)),
         one_at_a_time(folder, TEXTS, described.causal),
     )
     assert (described.layers, described.causal, embedder.max_length) == ARCHITECTURES[name]
     assert embedder.may_pad
+    assert len(embedder.taps.places) == described.layers  # so each is pooled as it is produced
     assert embedder.causal == described.causal
     tokens, _ = embedder.tokenize(TEXTS)
     padded = [(range(len(TEXTS)), embedder.forward(tokens, POOLINGS))]
@@ -66,7 +69,7 @@ def test_batches_equal_plain_transformers_one_text_at_a_time(name, tmp_path):
             scale = 1 if "bert" in name else largest.clip(10) / 10
             assert (np.abs(gathered(batches, pooling) - expected[pooling]) / scale).max() < 1e-4
     if not described.causal:
-        shortcut = Embedder(folder, best_device(), cls_only=True).embed(tokens, ["cls"])
+        shortcut = Embedder(folder, choose_device(1), cls_only=True).embed(tokens, ["cls"])
         assert gathered(shortcut, "cls") == pytest.approx(gathered(batches, "cls"), abs=1e-4)
 
 
@@ -85,7 +88,10 @@ def test_long_texts_are_truncated_keeping_the_end_token(encoder):
     assert tokens[0] == tokens[1]
 
 
-def test_batches_shrink_when_memory_runs_out(encoder):
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory (MPS allocated")]
+)
+def test_batches_shrink_when_memory_runs_out(encoder, error):
     embedder = Embedder(encoder)
     tokens, _ = embedder.tokenize(TEXTS)
     lengths, expected = list(map(len, tokens)), embedder.forward(tokens, ["mean"])["mean"]
@@ -93,7 +99,7 @@ def test_batches_shrink_when_memory_runs_out(encoder):
     def with_room_for(texts):
         def forward(batch):
             if len(batch) > texts:
-                raise torch.OutOfMemoryError
+                raise error
             return embedder.forward([tokens[i] for i in batch], ["mean"])
 
         return list(large_batches_in_turn(forward, lengths, may_pad=True))
@@ -114,6 +120,7 @@ UNTRAINED = {
     "longformer": ({"attention_window": 8}, True),
     "modernbert": ({"local_attention": 4}, True),
     "mpnet": ({}, True),
+    "mixtral": ({"num_key_value_heads": 2}, True),
     "convbert": ({"embedding_size": 64}, False),
     "fnet": ({}, False),
     "mobilebert": ({"embedding_size": 32, "intra_bottleneck_size": 32}, False),
@@ -128,18 +135,29 @@ def save_untrained(kind, settings, encoder, folder):
     AutoTokenizer.from_pretrained(encoder, model_input_names=["input_ids"]).save_pretrained(folder)
 
 
+@pytest.fixture
+def as_on_a_gpu(monkeypatch):
+    """torch's own layers, which compute in bfloat16 on every processor."""
+    monkeypatch.setattr("narrative_layers.embed.model.best_layer", lambda dtype: None)
+
+
+@pytest.mark.parametrize("layers", ["packed", "plain"])
 @pytest.mark.parametrize("kind", UNTRAINED)
-def test_a_vector_does_not_depend_on_the_rest_of_its_batch(kind, encoder, tmp_path):
+def test_a_vector_does_not_depend_on_the_rest_of_its_batch(
+    kind, layers, encoder, tmp_path, request
+):
+    if layers == "plain":
+        request.getfixturevalue("as_on_a_gpu")
     settings, ignores_padding = UNTRAINED[kind]
     save_untrained(kind, SMALL | settings, encoder, tmp_path)
     texts = [" ".join(TEXTS[0].split()[:count]) for count in (2, 3, 9, 14, 15)]
-    expected = one_at_a_time(tmp_path, texts, causal=kind in ("gpt2", "llama"))
+    expected = one_at_a_time(tmp_path, texts, causal=kind in ("gpt2", "llama", "mixtral"))
     for precision, tolerance in (("float32", 1e-5), ("bfloat16", 0.03)):
-        embedder = Embedder(tmp_path, best_device(), precision)
+        embedder = Embedder(tmp_path, choose_device(1), precision)
         assert embedder.may_pad == ignores_padding
         batches = list(embedder.embed(embedder.tokenize(texts)[0], POOLINGS))
         assert (len(batches) < len(texts)) == ignores_padding
-        shortcut = Embedder(tmp_path, best_device(), precision, cls_only=True)
+        shortcut = Embedder(tmp_path, choose_device(1), precision, cls_only=True)
         checks = [(pooling, batches) for pooling in POOLINGS]
         checks.append(("cls", shortcut.embed(embedder.tokenize(texts)[0], ["cls"])))
         for pooling, found in checks:
@@ -164,9 +182,10 @@ def test_a_model_that_merges_tokens_serves_for_cls_alone(encoder, tmp_path):
         embedder.forward(tokens, ["mean"])
 
 
-def test_a_model_that_fails_in_bfloat16_says_what_to_do(encoder, tmp_path):
+def test_a_model_that_fails_in_bfloat16_says_what_to_do(encoder, tmp_path, as_on_a_gpu):
     save_untrained("deberta", SMALL, encoder, tmp_path)
-    with pytest.raises(UserError, match="Use precision: float32"), explaining_failures("bfloat16"):
+    explaining = explaining_failures("deberta", CPU, "bfloat16")
+    with pytest.raises(UserError, match="Use precision: float32"), explaining:
         Embedder(tmp_path, precision="bfloat16").forward([[101, 7, 102]], ["mean"])
 
 
@@ -180,6 +199,25 @@ def test_bfloat16_is_close_and_random_weights_are_seeded(encoder):
     assert gdv(half, "aaabbb") == pytest.approx(gdv(full, "aaabbb"), abs=1e-3)
     assert np.array_equal(random, vectors(random_seed=1))
     assert not np.allclose(random, full, atol=0.1)
+
+
+def test_matrices_are_loaded_in_the_precision_asked_for(encoder, as_on_a_gpu):
+    layers = Embedder(encoder, precision="bfloat16").model.modules()
+    assert {m.weight.dtype for m in layers if isinstance(m, torch.nn.Linear)} == {torch.bfloat16}
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16])
+def test_a_packed_layer_gives_the_same_product_and_leaves_a_tied_weight_whole(dtype):
+    if not (packed := packing.best_layer(dtype)):
+        pytest.skip("this processor keeps torch's own layers")
+    torch.manual_seed(0)
+    model, x = torch.nn.Sequential(torch.nn.Linear(2048, 2048, dtype=dtype)), torch.randn(3, 2048)
+    weight, copy = model[0].weight, model[0].weight.detach().float().clone()
+    expected = x @ copy.T + model[0].bias.float()
+    packing.pack_linear_layers(model, packed)
+    tolerance = 1e-5 if model[0].dtype == torch.float32 else 1e-2
+    assert (model(x) - expected).norm() < tolerance * expected.norm()
+    assert torch.equal(weight.float(), copy)
 
 
 def test_cls_on_a_causal_model_is_refused(tmp_path):

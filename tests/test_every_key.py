@@ -165,7 +165,16 @@ def test_no_key_is_missing_here():
     assert set(CHANGES) == set(all_keys())
 
 
-@pytest.mark.parametrize("key", CHANGES)
+def some_quickly():
+    """The first key of each section for each first rule. The others need --slow."""
+    seen = set()
+    for key, (_, first) in CHANGES.items():
+        kind = (key.rpartition(".")[0], first)
+        yield pytest.param(key, marks=[pytest.mark.slow] * (kind in seen))
+        seen.add(kind)
+
+
+@pytest.mark.parametrize("key", list(some_quickly()))
 def test_a_change_schedules_its_first_rule(bases, tmp_path, key):
     jobs, first = changed(bases, tmp_path / "study", [key]).run("--dry-run").jobs, CHANGES[key][1]
     assert {first, "provenance", "report"} <= set(jobs)

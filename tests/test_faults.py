@@ -275,12 +275,12 @@ def test_a_damaged_reply_is_named(study, damage):
     assert run.output.count(f"{entry.name} is damaged") == 1
 
 
-def test_the_local_server_starts_by_itself_and_never_outlives_the_run(paid, finished):
+def test_the_local_model_starts_by_itself_and_never_outlives_the_run(paid, finished):
     paid.config["rewriter"] = finished.config["rewriter"] | {"base_url": None}
     log = paid.results / "logs/server.log"
 
     def server_processes(process):
-        wait_until(lambda: log.exists() and "Uvicorn running" in log.read_text())
+        wait_until(lambda: log.exists() and "Loaded on" in log.read_text())
         return psutil.Process(process.pid).children(recursive=True)
 
     def all_ended(processes):

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from conftest import first_blocks_of_minilm
 from study import assert_same_table
 
 
@@ -19,12 +20,17 @@ PROFILE = ["--profile", "profiles/slurm", "--slurm-status-command", "squeue", "-
 QUICK = ["--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"]
 
 
-def submissions(study):
+def submissions(study, failures=0):
     """The scheduler's own record of this study's jobs, by the rule in their comment."""
     records = subprocess.check_output(["scontrol", "show", "job", "--oneliner"], text=True)
     own = [line for line in records.splitlines() if f"WorkDir={study.folder} " in line]
-    assert all("JobState=COMPLETED" in line for line in own)
+    assert sum("JobState=COMPLETED" not in line for line in own) == failures
     return [(re.search(r"Comment=rule_([a-z]+)", line)[1], line) for line in own]
+
+
+def minutes_asked(line):
+    hours, minutes = re.search(r"TimeLimit=(\d+):(\d+)", line).groups()
+    return 60 * int(hours) + int(minutes)
 
 
 def test_a_submitted_study_equals_the_local_one(finished, tmp_path):
@@ -36,21 +42,49 @@ def test_a_submitted_study_equals_the_local_one(finished, tmp_path):
     assert [
         (rule, "gpu" in line.replace(str(study.folder), "")) for rule, line in sorted(jobs)
     ] == [
-        ("analysis", False),
+        *[("analysis", False)] * 3,
         ("embed", True),
     ]
+    assert {minutes_asked(line) for _, line in jobs} == {10}
     assert "Nothing to be done" in study.run().output
 
 
 @pytest.mark.slow
-def test_without_gpus_and_with_the_local_rewriter(study):
-    study.config["gpu"] = False
+def test_one_encoders_failure_costs_its_own_analysis_alone(study, tmp_path):
+    names = [first_blocks_of_minilm(study.folder / n, 1).name for n in ("one", "two", "three")]
+    study.config["encoders"] = names
+    job = study.folder / "workflow/narrative_layers/jobs/gdv.py"
+    fault = """    if key["encoder"] == "two" and key["layer"] == 1 and Path("fail").exists():
+        raise MemoryError("made to fail")
+    texts = read_corpus"""
+    job.write_text(job.read_text().replace("    texts = read_corpus", fault))
+    (study.folder / "fail").touch()
+    output = study.run(*PROFILE, *QUICK, cores=None, fails=True).output
+    told = output.partition("Submission analysis_two_cls failed")[2].splitlines()
+    assert told[1].startswith("Rule gdv failed: see results/small/logs/gdv/two/cls/layer_01.log")
+    assert told[2] == "MemoryError: made to fail"
+    assert output.count("failed") <= 5
+    measured = study.results.glob("work/evidence/*/cls/layer_01.json")
+    assert {path.parts[-3] for path in measured} & set(names) == {"one", "three"}
+
+    (study.folder / "fail").unlink()
+    before = len(submissions(study, failures=1))
+    again = study.run(*PROFILE, *QUICK, cores=None)
+    assert (again.jobs["evidence"], "embed" in again.jobs) == (2, False)
+    assert len(submissions(study, failures=1)) == before + 2
+    assert {row["encoder"] for row in study.table("gdv.csv")} == set(names)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("gpu", [False, True])
+def test_the_local_rewriter_is_submitted(study, gpu):
+    study.config["gpu"] = gpu
     study.config["rewriter"]["base_url"] = None
     [target] = study.results.glob("embeddings/*/embedding.json")
     target = str(target.relative_to(study.folder))
     study.run(target, *PROFILE, *QUICK, cores=None)
     jobs = submissions(study)
     assert sorted(rule for rule, _ in jobs) == ["embed", "generate"]
-    assert not any("gres" in line for _, line in jobs)
+    assert all(("gres" in line) == gpu for _, line in jobs)
     assert not (study.results / "logs/server.log").exists()
     assert "Nothing to be done" in study.run(target, *PROFILE, cores=None).output

@@ -238,7 +238,7 @@ class Config(Section):
     evidence: Evidence = Evidence()
     figures: Figures = Figures()
     store: Text = "store"
-    gpu: bool = True
+    gpu: bool | Annotated[int, Field(ge=0, le=64)] = True
 
     @model_validator(mode="before")
     @classmethod

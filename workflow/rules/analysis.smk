@@ -1,4 +1,4 @@
-use rule analysis_job as project with:
+use rule view_job as project with:
     input:
         layer="<results>/embeddings/{view}/layer_{layer}.h5",
     output:
@@ -12,7 +12,7 @@ use rule analysis_job as project with:
         ),
 
 
-use rule analysis_job as gdv with:
+use rule view_job as gdv with:
     input:
         corpus="<results>/corpus.jsonl",
         layer="<results>/embeddings/{view}/layer_{layer}.h5",

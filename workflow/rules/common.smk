@@ -20,6 +20,7 @@ from narrative_layers.engine.records import provenance_copy, records_marker, ren
 from narrative_layers.engine.rewriting import Rewriting
 from narrative_layers.engine.sizing import Sizing
 from narrative_layers.engine.spelling import validate_as_written
+from narrative_layers.engine.submissions import Submissions
 from narrative_layers.files import digest
 from narrative_layers.jobs import gather
 from narrative_layers.project import locate
@@ -37,7 +38,8 @@ with refusing_bad_input():
     results = internals.resolve_path(workflow, "<results>")
     rewriting = Rewriting(cfg, workflow, results)
     layout = Layout(cfg)
-    sizing = Sizing((results / "corpus.jsonl", results / "reference.jsonl"))
+    sizing = Sizing(cfg, (results / "corpus.jsonl", results / "reference.jsonl"))
+    submissions = Submissions(workflow)
     records = records_marker(cfg.study)
     if not internals.is_submitted_job(workflow):
         renew_marker(cfg.study, results)

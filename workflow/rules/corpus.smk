@@ -86,7 +86,7 @@ else:
         resources:
             gpu=int(cfg.gpu),
             mem_mb=sizing.rewriter_mb,
-            runtime=rewriting.generating_minutes,
+            runtime=sizing.rewriter_minutes(rewriting.tokens_to_write),
         params:
             # A param that takes `output` triggers no rerun, and a receipt never goes stale.
             call=lambda wildcards, output: call("generate", config=cfg.model_dump())(wildcards),

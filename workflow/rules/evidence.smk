@@ -1,4 +1,4 @@
-use rule analysis_job as survey with:
+use rule text_job as survey with:
     input:
         corpus="<results>/corpus.jsonl",
     output:
@@ -9,7 +9,7 @@ use rule analysis_job as survey with:
         call=call("survey"),
 
 
-use rule analysis_job as evidence with:
+use rule view_job as evidence with:
     input:
         unpack(layout.alteration),
         corpus="<results>/corpus.jsonl",
@@ -28,7 +28,7 @@ use rule analysis_job as evidence with:
         ),
 
 
-use rule analysis_job as control with:
+use rule text_job as control with:
     input:
         corpus="<results>/corpus.jsonl",
         survey="<results>/work/survey.json",

@@ -39,7 +39,7 @@ use rule survey as survey_reference with:
         "<logs>/survey_reference.log",
 
 
-use rule analysis_job as fidelity with:
+use rule view_job as fidelity with:
     input:
         corpus="<results>/corpus.jsonl",
         reference="<results>/reference.jsonl",
@@ -54,7 +54,7 @@ use rule analysis_job as fidelity with:
         call=call("fidelity", key=layout.layer_key, settings=layout.evidence_settings()),
 
 
-use rule analysis_job as fidelity_control with:
+use rule text_job as fidelity_control with:
     input:
         corpus="<results>/corpus.jsonl",
         reference="<results>/reference.jsonl",

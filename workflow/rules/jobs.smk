@@ -14,11 +14,24 @@ rule job:
         RUN_JOB
 
 
-# On a cluster, these are submitted together. Elsewhere a group would only slow a dry run, since
-# planning it takes the square of its jobs.
+# On a cluster, the jobs of one group are one submission. This group makes the tables, the figures
+# and the report. The group's run time comes from its jobs' `seconds`.
 use rule job as analysis_job with:
     group:
-        lambda wildcards: "analysis" if internals.submits_to_cluster(workflow) else None
+        submissions.summary
     resources:
         mem_mb=sizing.analysis_mb,
-        runtime=sizing.analysis_minutes,
+        seconds=sizing.analysis_seconds,
+        runtime=0,
+
+
+# One group for each encoder and pooling, so that they run side by side and fail alone.
+use rule analysis_job as view_job with:
+    group:
+        submissions.of_view
+
+
+# This group needs the texts alone, so it runs beside the embedding.
+use rule analysis_job as text_job with:
+    group:
+        submissions.controls

@@ -19,7 +19,7 @@ use rule job as provenance with:
         ),
 
 
-use rule analysis_job as explorer with:
+use rule view_job as explorer with:
     input:
         layers=layout.own_layers("<results>/embeddings/{view}/layer_{layer}.h5"),
         points=layout.own_layers("<results>/projections/{view}/{method}/layer_{layer}.csv"),

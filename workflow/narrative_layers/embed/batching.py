@@ -7,6 +7,7 @@ from typing import TypeVar
 import torch
 
 from narrative_layers.errors import UserError
+from narrative_layers.models.devices import is_out_of_memory
 
 T = TypeVar("T")
 Positions = list[int]
@@ -62,7 +63,9 @@ def large_batches_in_turn(
         batch = pending[0]
         try:
             result = forward(batch)
-        except torch.OutOfMemoryError:
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
             width = lengths[batch[0]]
             if len(batch) == 1:
                 raise UserError(

@@ -1,36 +1,45 @@
 """When only `cls` is wanted, spare the final linear layers every token but the first."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
-from narrative_layers.models.onednn import PackedLinear
+from narrative_layers.models.packing import PackedLinear
 
 _ROUNDING = {torch.float32: 2e-6, torch.bfloat16: 4e-3}
 
 
-def skip_unused_tokens(model: nn.Module, first_tokens: Callable[[], np.ndarray]) -> None:
+def _on_first_token(forward: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
+    if x.ndim != 3:
+        return forward(x)
+    return forward(x[:, :1].contiguous()).expand(-1, x.shape[1], -1)
+
+
+def skip_unused_tokens(
+    model: nn.Module, dtype: torch.dtype, first_tokens: Callable[[], np.ndarray]
+) -> None:
     """Restrict layers, from the last backwards, while a sample's `first_tokens` stay the same.
 
     Trying it out needs no knowledge of the architecture.
     """
     called: list[nn.Module] = []
-    layers = [module for module in model.modules() if isinstance(module, PackedLinear)]
+    layers = [module for module in model.modules() if isinstance(module, PackedLinear | nn.Linear)]
     hooks = [layer.register_forward_pre_hook(lambda m, _: called.append(m)) for layer in layers]
     expected = first_tokens()
     size = np.linalg.norm(expected, axis=-1)
     for hook in hooks:
         hook.remove()
     for layer in reversed(called):
-        assert isinstance(layer, PackedLinear)
-        layer.first_token_only = True
+        whole = layer.forward
+        layer.forward = partial(_on_first_token, whole)
         try:
             change = np.linalg.norm(first_tokens() - expected, axis=-1)
-            unchanged = (change <= _ROUNDING[layer.packed.dtype] * size).all()
+            unchanged = (change <= _ROUNDING[dtype] * size).all()
         except RuntimeError:  # the model reshapes this layer's output in its own way
             unchanged = False
         if not unchanged:
-            layer.first_token_only = False
+            layer.forward = whole
             return

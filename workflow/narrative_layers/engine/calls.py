@@ -10,9 +10,9 @@ from typing import Any
 
 from snakemake.iocontainers import InputFiles, OutputFiles, Wildcards
 
-from narrative_layers.engine.allocator import tune_allocator_of_child_processes
 from narrative_layers.engine.code_hash import code_hash
 from narrative_layers.engine.runner import FUNCTION
+from narrative_layers.engine.tuning import tune_child_processes
 from narrative_layers.project import PROJECT
 
 CONDA_ENVIRONMENT = str(PROJECT / "envs/conda.yaml")
@@ -29,7 +29,7 @@ def prepare_environment() -> None:
     os.environ["NARRATIVE_LAYERS_RUNNER"] = str(Path(__file__).with_name("runner.py"))
     os.environ["NARRATIVE_LAYERS_ENVS"] = str(PROJECT / "envs")
     os.environ["NARRATIVE_LAYERS_RUN"] = uuid.uuid4().hex
-    tune_allocator_of_child_processes()
+    tune_child_processes()
 
 
 def function(name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,12 +6,13 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from snakemake.workflow import Workflow
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from narrative_layers.engine.failures import is_first_to_say, remove_outputs
-from narrative_layers.engine.internals import console_handlers, is_module
+from narrative_layers.engine.failures import failure_in, is_first_to_say, remove_outputs
+from narrative_layers.engine.internals import console_handlers, is_module, submits_to_cluster
 from narrative_layers.errors import FULL_DISK, NO_SPACE, UserError, explain, is_full_disk
 
 _CHATTER = (LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED, LogEvent.PROGRESS, LogEvent.GROUP_INFO)
@@ -65,6 +66,17 @@ def explaining_once(log: str, outputs: Iterable[str] = ()) -> Iterator[None]:
         raise ExplainedError from None
 
 
+def _describe_failed_group(fields: dict[str, Any]) -> str:
+    """What a submitted job prints stays on its node, so the cause is read from the jobs' logs."""
+    where = "".join(f": see {log}" for log in fields["aux_logs"][:1])
+    lines = [f"Submission {fields['groupid']} failed{where}"]
+    for job in fields["job_error_info"]:
+        for log in job["log"]:
+            if cause := failure_in(Path(log)):
+                return "\n".join([*lines, f"Rule {job['rule_name']} failed: see {log}", cause])
+    return f"{lines[0]}\nNo job left an error, so it may have run out of time or memory."
+
+
 def condense_console(workflow: Workflow) -> None:
     """Show one line for each rule, in place of a paragraph for each job."""
     # Our jobs print their own errors, so Snakemake's account of a failed job only repeats them.
@@ -81,10 +93,18 @@ def condense_console(workflow: Workflow) -> None:
         if event == LogEvent.JOB_INFO:
             _say_once(f"Running {fields['rule_name']}")
             return False
+        if event == LogEvent.GROUP_ERROR:
+            _say_once(_describe_failed_group(fields))
+            return False
+        if event == LogEvent.JOB_ERROR and fields.get("indent"):
+            return False  # Snakemake reports every job of a failed group as failed
         if event == LogEvent.JOB_ERROR:
             if _is_new(failed := f"Rule {fields['rule_name']} failed"):
                 where = "".join(f": see {log}" for log in fields["log"][:1])
                 _say_once(f"{failed}{where}. {fields.get('rule_msg') or ''}".strip())
+            for log in fields["log"][:1] if submits_to_cluster(workflow) else ():
+                if cause := failure_in(Path(log)):
+                    _say_error(cause)
             return False
         if event == LogEvent.ERROR and repeated and fields.get("exception") == repeated:
             return False

@@ -4,11 +4,18 @@ tests/test_internals.py fails when Snakemake's pin moves, so that these get chec
 """
 
 import logging
+import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+from snakemake.dag import DAG
 from snakemake.iocontainers import Wildcards
 from snakemake.logging import logger
+from snakemake.resources import GroupResources
 from snakemake.workflow import Workflow
+
+_group_resources = GroupResources.basic_layered
 
 
 def resolve_path(workflow: Workflow, path: str) -> Path:
@@ -35,6 +42,40 @@ def is_submitted_job(workflow: Workflow) -> bool:
 def submits_to_cluster(workflow: Workflow) -> bool:
     """Known once Snakemake plans its jobs, not while it reads the rules."""
     return bool(workflow.non_local_exec)
+
+
+def submit_group_whole(workflow: Workflow, group: str) -> None:
+    """Do what --group-components does. Otherwise each layer, being independent, goes alone."""
+    settings = workflow.group_settings
+    if group not in settings.group_components:
+        settings.group_components = {**settings.group_components, group: sys.maxsize}
+
+
+def trust_groups(workflow: Workflow, prefix: str) -> None:
+    """Skip the search for a path that leaves one of these groups and comes back to it.
+
+    Snakemake searches twice, from every job through every rewrite, which takes minutes for ten
+    encoders. tests/test_submissions.py makes that search instead. Other groups still get one.
+    """
+    dag = workflow.dag
+    dag._check_groups = lambda: None
+    dag.validate_group = lambda g: g.groupid.startswith(prefix) or DAG.validate_group(dag, g)
+
+
+def time_groups_in_seconds(to_minutes: Callable[[int], int]) -> None:
+    """Sum the `seconds` of a group's jobs, and add that to its `runtime`.
+
+    Snakemake sums whole minutes, so hundreds of jobs of a second would ask for hours.
+    """
+
+    def resources(**options: Any) -> Any:
+        options["additive_resources"] = options["sortby"] = ["runtime", "seconds"]
+        total = _group_resources(**options)
+        if "seconds" in total:
+            total["runtime"] = total.get("runtime", 0) + to_minutes(total.pop("seconds"))
+        return total
+
+    GroupResources.basic_layered = staticmethod(resources)
 
 
 def share_overrides(workflow: Workflow, rule: str, copy: str) -> None:

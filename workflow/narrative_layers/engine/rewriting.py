@@ -17,7 +17,7 @@ from narrative_layers.files import digest, read_json, read_text
 from narrative_layers.formats.origins import Prompts
 from narrative_layers.project import locate
 from narrative_layers.report.verdict import ALPHA
-from narrative_layers.rewrite.plan import describe_plan, local_minutes, warn_of_small_design
+from narrative_layers.rewrite.plan import describe_plan, expected_reply_tokens, warn_of_small_design
 from narrative_layers.rewrite.preview import choose_preview, describe_preview
 from narrative_layers.rewrite.recording import record
 from narrative_layers.rewrite.session import Session
@@ -78,8 +78,8 @@ class Rewriting:
         name = digest([wanted, sorted(set(receipts.values()))])[:12]
         return receipts | dict.fromkeys(wanted, f"{len(receipts):08d}-{name}.json")
 
-    def generating_minutes(self, wildcards: Wildcards, attempt: int) -> int:
-        return attempt * (10 + 2 * local_minutes(self._missing))
+    def tokens_to_write(self) -> int:
+        return expected_reply_tokens(self._missing)
 
     def stop_on(self, number: signal.Signals) -> None:
         """An interrupted Snakemake waits for its threads, so they have to hear of the signal."""

@@ -1,5 +1,7 @@
 """Forward passes for the new texts, then one HDF5 file for each pooling and layer."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -7,14 +9,30 @@ from typing import Any
 import torch
 
 from narrative_layers.embed.cache import VectorCache
-from narrative_layers.embed.device import best_device, explaining_failures
 from narrative_layers.embed.encoders import Encoder, cls_refused
 from narrative_layers.embed.legibility import check_legible
+from narrative_layers.errors import UserError, first_line
 from narrative_layers.files import digest, file_digest, read_json, write_json
 from narrative_layers.formats.corpus import read_corpus
 from narrative_layers.formats.layers import layer_number, write_layer
 from narrative_layers.formats.origins import Embedded
+from narrative_layers.models.devices import Device, choose_device, explaining_memory
 from narrative_layers.models.hub import download, weights_in
+
+
+@contextmanager
+def explaining_failures(encoder: str, device: Device, precision: str) -> Iterator[None]:
+    remedies = ["precision: bfloat16 to halve it"] if precision == "float32" else []
+    try:
+        with explaining_memory(encoder, device, *remedies):
+            yield
+    except RuntimeError as error:
+        if precision == "float32":
+            raise
+        cause = first_line(error)
+        raise UserError(
+            f"The encoder failed in {precision} ({cause}). Use precision: float32."
+        ) from None
 
 
 def run(
@@ -29,16 +47,16 @@ def run(
     max_length: int | None,
     random_seed: int | None,
     store: str,
-    gpu: bool,
+    gpu: int,
     code: str,
 ) -> None:
-    model, device = Encoder(**encoder), best_device() if gpu else "cpu"
+    model, device = Encoder(**encoder), choose_device(gpu)
     determinants = {
         "revision": model.revision,
         "precision": precision,
         "max_length": max_length,
         "random_seed": random_seed,
-        "device": device,
+        "device": device.kind,
         "torch": str(torch.__version__),
         "transformers": version("transformers"),
         "code": code,
@@ -61,7 +79,7 @@ def run(
         source = Path(read_json(weights)["folder"])
         if not weights_in(source):  # the hub's cache was cleared since the download
             source = download(model.source, "encoders")
-        with explaining_failures(precision):
+        with explaining_failures(model.name, device, precision):
             cls_only = poolings == ["cls"]
             embedder = Embedder(source, device, precision, max_length, random_seed, cls_only)
             if embedder.causal and "cls" in poolings:
@@ -78,7 +96,7 @@ def run(
         "encoder": model.name,
         "revision": model.revision,
         "precision": precision,
-        "device": device,
+        "device": device.kind,
         "layers": model.layers,
         "truncated": [text_id for text_id, reading in by_id.items() if reading.truncated],
         "unknown_tokens": {
@@ -95,6 +113,6 @@ def run(
         write_layer(path, caches[pooling].layer(keys, layer), list(by_id), provenance | own)
     write_json(summary, provenance | embedded, indent=1)
     print(
-        f"{model.name} on {device}: {len(new):,} forward passes for {len(texts):,} texts; "
+        f"{model.name} on {device.kind}: {len(new):,} forward passes for {len(texts):,} texts; "
         f"{len(embedded['truncated']):,} truncated."
     )

@@ -28,8 +28,6 @@ def is_openai(base_url: str | None) -> bool:
 
 def key_variable(rewriter: Rewriter) -> str | None:
     """The variable whose value may be sent: OPENAI_API_KEY goes elsewhere only on request."""
-    if rewriter.base_url is None:
-        return None
     return rewriter.api_key_env or ("OPENAI_API_KEY" if is_openai(rewriter.base_url) else None)
 
 
@@ -44,11 +42,30 @@ def request_body(task: Task, attempt: int, model: str) -> Request:
     if not any(rewriter.parameters.get(name) for name in LIMIT_FIELDS):
         body[limit] = task.max_tokens
     body |= rewriter.parameters
-    if rewriter.base_url is None:
-        body.setdefault("generation_config", '{"do_sample": true}')
-        if body["temperature"] == 0:  # which the batching server would ignore
-            body |= {"temperature": 1, "top_p": 1e-9}
     return {name: value for name, value in body.items() if value is not None}
+
+
+def as_reply(
+    task: Task,
+    attempt: int,
+    body: Request,
+    raw: str,
+    finish_reason: str | None,
+    served_model: str,
+    prompt_tokens: int | None,
+    completion_tokens: int | None,
+) -> Reply:
+    return Reply(
+        request=task.request(attempt),
+        sent=body,
+        raw=raw,
+        text=clean(raw, task.style),
+        finish_reason=finish_reason,
+        served_model=served_model,
+        prompt_tokens=prompt_tokens,
+        completion_tokens=completion_tokens,
+        received=datetime.now(UTC).isoformat(timespec="seconds"),
+    )
 
 
 def _field(value: Any, *path: str | int) -> Any:
@@ -121,18 +138,15 @@ class Chat:
             raise UserError(f"{base_url} needs a key. Set {self.variable} in the environment.")
         if not (self.key.isascii() and self.key.isprintable()):
             raise UserError(f"{self.variable} holds an invisible or accented character. Reset it.")
-        local = rewriter.base_url is None
-        timeout = None if local else rewriter.timeout
         self.client = openai.AsyncOpenAI(
             base_url=base_url,
             api_key=self.key or "none",
-            max_retries=0 if local else rewriter.retries,
-            timeout=timeout,
+            max_retries=rewriter.retries,
+            timeout=rewriter.timeout,
             http_client=_Http(
-                timeout=timeout,
+                timeout=rewriter.timeout,
                 limits=openai.DEFAULT_CONNECTION_LIMITS,
                 follow_redirects=True,
-                trust_env=not local,  # a proxy must not catch requests for our own server
             ),
         )
         if not is_openai(base_url):
@@ -157,17 +171,19 @@ class Chat:
         finish_reason = (
             "error" if _field(choice, "error") else _text(_field(choice, "finish_reason"))
         )
-        return Reply(
-            request=task.request(attempt),
-            sent=body,
-            raw=raw,
-            text=clean(raw, task.style),
+        return as_reply(
+            task,
+            attempt,
+            body,
+            raw,
             finish_reason="refusal" if refusal else finish_reason or None,
             served_model=_text(_field(answer, "model")) or self.model,
             prompt_tokens=_count(_field(answer, "usage", "prompt_tokens")),
             completion_tokens=_count(_field(answer, "usage", "completion_tokens")),
-            received=datetime.now(UTC).isoformat(timespec="seconds"),
         )
+
+    def release(self, task: Task) -> None:
+        """A server is asked for nothing ahead of time, so there is nothing to call off."""
 
     def _quoting(self, advice: str, said: object) -> str:
         detail = _text(str(said).replace(self.key, "[key]") if self.key else str(said))

@@ -5,11 +5,10 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from filelock import FileLock
-from tqdm import tqdm
 
 from narrative_layers.config import Config, Rewriter
 from narrative_layers.errors import UserError
@@ -17,8 +16,9 @@ from narrative_layers.files import digest
 from narrative_layers.rewrite.advice import PromptRefusedError, ServerBusyError
 from narrative_layers.rewrite.client import Chat
 from narrative_layers.rewrite.history import look_up
-from narrative_layers.rewrite.local_server import local_server
+from narrative_layers.rewrite.local.chat import LocalChat
 from narrative_layers.rewrite.plan import describe_plan, describe_usage
+from narrative_layers.rewrite.progress import progress_bar
 from narrative_layers.rewrite.shortfall import describe_shortfall
 from narrative_layers.rewrite.store import Reply, ReplyStore
 from narrative_layers.rewrite.tasks import Cell, Task, plan_tasks, spread
@@ -43,14 +43,20 @@ def fetch(
     neighbours = (task for task in plan_tasks(config).values() if task.cell in cells)
     working = {task.cell for task in neighbours if look_up(task, store).text is not None}
     with ExitStack() as stack:
+        chat: Chat | LocalChat
         if rewriter.base_url:
-            base_url, model, concurrency = rewriter.base_url, rewriter.model, REMOTE_CONCURRENCY
+            concurrency = rewriter.concurrency or REMOTE_CONCURRENCY
+            chat = Chat(rewriter, rewriter.base_url, rewriter.model)
+            # One text of each cell goes first, so a bad cell shows before its repeats are bought.
+            order = [*spread(missing), *missing]
         else:
-            server = local_server(rewriter.model, server_log, interrupted)
-            (base_url, model), concurrency = stack.enter_context(server), LOCAL_CONCURRENCY
-        fetcher = _Fetcher(Chat(rewriter, base_url, model), rewriter, store, working, interrupted)
+            concurrency = rewriter.concurrency or LOCAL_CONCURRENCY
+            local = LocalChat(rewriter.model, int(config.gpu), concurrency, server_log)
+            chat = stack.enter_context(closing(local))
+            order = list(missing)  # the repeats of a prompt go together, and share its reading
+        fetcher = _Fetcher(chat, rewriter, store, working, interrupted)
         try:
-            fetcher.run(_in_order(missing, store), rewriter.concurrency or concurrency)
+            fetcher.run(_failed_cells_last(order, store), concurrency)
         finally:
             if fetcher.received:
                 print(describe_usage(fetcher.received, rewriter), file=sys.stderr, flush=True)
@@ -58,21 +64,19 @@ def fetch(
         raise UserError(describe_shortfall(left, fetcher.working, fetcher.refused, store, config))
 
 
-def _in_order(tasks: Sequence[Task], store: ReplyStore) -> list[Task]:
-    """One text of each cell goes first, so that a bad cell shows before its repeats are bought.
-    Cells that failed in an earlier run go last, so that they cannot stop this one early."""
-    firsts = {str(task): task for task in spread(tasks)}
+def _failed_cells_last(tasks: Sequence[Task], store: ReplyStore) -> list[Task]:
+    """Each task once. Cells that failed in an earlier run must not stop this one early."""
+    distinct = {str(task): task for task in tasks}.values()
     rejected: Counter[Cell] = Counter()
-    for task in tasks:
+    for task in distinct:
         rejected[task.cell] += look_up(task, store).attempts
-    ordered = (firsts | {str(task): task for task in tasks}).values()
-    return sorted(ordered, key=lambda task: rejected[task.cell])
+    return sorted(distinct, key=lambda task: rejected[task.cell])
 
 
 class _Fetcher:
     def __init__(
         self,
-        chat: Chat,
+        chat: Chat | LocalChat,
         rewriter: Rewriter,
         store: ReplyStore,
         working: set[Cell],
@@ -108,8 +112,8 @@ class _Fetcher:
         )
 
     def run(self, tasks: Sequence[Task], concurrency: int) -> None:
-        interval = 0.5 if sys.stderr.isatty() else 60
-        with tqdm(total=len(tasks), desc="Requests", mininterval=interval, smoothing=0) as progress:
+        pace = self.chat.pace if isinstance(self.chat, LocalChat) else None
+        with progress_bar(tasks, pace) as show:
             # A good reply that arrives late can make tasks that were passed over worth asking.
             while wanted := list(filter(self._is_worth_asking, tasks)):
                 pending = iter(wanted)
@@ -121,10 +125,13 @@ class _Fetcher:
                 for worker in workers:
                     worker.start()
                 while any(worker.is_alive() for worker in workers):
-                    if self.interrupted.wait(0.05) or time.monotonic() > self.give_up_at:
+                    if (
+                        self.interrupted.wait(0.2 if pace else 0.05)
+                        or time.monotonic() > self.give_up_at
+                    ):
                         break
-                    progress.update(len(self.finished) - progress.n)
-            progress.update(len(self.finished) - progress.n)
+                    show(self.finished)
+            show(self.finished)
         if self.errors:
             raise self.errors[0]
         if self.interrupted.is_set() and len(self.finished) < len(tasks):
@@ -138,6 +145,7 @@ class _Fetcher:
                     lock = self.store.folder.with_name("locks") / digest(task.request(0))
                     with FileLock(lock, poll_interval=0.2):
                         self._obtain(task)
+                    self.chat.release(task)
         except Exception as error:
             # The requests in flight are paid for, so they get the time to arrive.
             self.give_up_at = min(self.give_up_at, time.monotonic() + self.rewriter.timeout)

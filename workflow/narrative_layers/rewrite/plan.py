@@ -11,7 +11,7 @@ from narrative_layers.rewrite.tasks import Task
 
 BYTES_PER_TOKEN = 4
 REPLY_TO_EXCERPT = 1.3
-LOCAL_SECONDS_PER_TOKEN = 0.02  # SmolLM3-3B on two cores
+LOCAL_SECONDS_PER_TOKEN = 0.045  # SmolLM3-3B, on two cores without bfloat16 arithmetic
 
 
 def _tokens_and_cost(sent: int, received: int, rewriter: Rewriter) -> str:
@@ -42,15 +42,16 @@ def describe_plan(missing: Sequence[Task], rewriter: Rewriter) -> str:
     prompts = [m["content"] for task in missing for m in task.request(0)["messages"]]
     size = sum(len(prompt.encode()) for prompt in prompts) + len(missing) * len(MARKER_INSTRUCTION)
     tokens = _tokens_and_cost(size // BYTES_PER_TOKEN, expected_reply_tokens(missing), rewriter)
+    where = f"at {rewriter.base_url}" if rewriter.base_url else "on this machine"
     plan = (
         f"{len(missing):,} requests are needed, to {rewriter.model} "
-        f"at {rewriter.base_url or 'a local server'}: about {tokens}. "
+        f"{where}: about {tokens}. "
         "Each unusable reply adds one."
     )
     if rewriter.base_url is None:
         plan += (
             "\nThe model is downloaded if it is not cached. At the default model's size (6.2 GB), "
-            f"generating takes about {local_minutes(missing)} min on two CPU cores."
+            f"generating takes up to about {local_minutes(missing)} min on two CPU cores."
         )
     elif _may_reason(rewriter):
         plan += (

@@ -1,0 +1,88 @@
+"""Sixty new rewrites by the default model, for one more author."""
+
+import io
+import json
+import os
+import subprocess
+import tarfile
+from dataclasses import replace
+
+import torch
+
+from commands import DEFAULT
+from narrative_layers.models.hub import download
+from narrative_layers.models.packing import PackedLinear
+from narrative_layers.project import PROJECT
+from narrative_layers.rewrite.local.writer import Writer
+from studies import CORPUS, Study
+from timing import in_turns, share, speed_up
+
+EXCERPTS, REPEATS = 6, DEFAULT["repeats"]
+AUTHORS = [*DEFAULT["authors"], {"name": "austen", "style": "Jane Austen"}]
+SETTINGS = (
+    f"narratives={json.dumps(DEFAULT['narratives'][:EXCERPTS])}",
+    f"authors={json.dumps(AUTHORS)}",
+)
+FIRST_RELEASE = "af084fe"
+PATIENCE = 2  # the first release is stopped after this many times our time
+
+
+def _tokens(study: Study) -> tuple[int, int]:
+    """Those of the prompts, each read once, and those of all replies."""
+    replies = [json.loads(path.read_bytes()) for path in study.folder.glob("store/replies/*/*")]
+    prompts = {str(reply["request"]["messages"]): reply["prompt_tokens"] for reply in replies}
+    return sum(prompts.values()), sum(reply["completion_tokens"] for reply in replies)
+
+
+def _products(read: int, written: int) -> float:
+    """The time of the linear layers alone, as if every step had a full batch."""
+    model, rows = Writer(download(DEFAULT["rewriter"]["model"], "model")).model, EXCERPTS * REPEATS
+    layers = [m for m in model.modules() if isinstance(m, PackedLinear | torch.nn.Linear)]
+    inputs: dict[torch.nn.Module, tuple[torch.Tensor]] = {}
+    for layer in layers:
+        layer.register_forward_pre_hook(inputs.__setitem__)
+    with torch.inference_mode():
+        model(torch.arange(rows)[None])
+        (body, _), (head, _) = in_turns(
+            lambda: [layer(*inputs[layer]).shape for layer in layers[:-1]],
+            lambda: [layers[-1](*inputs[layers[-1]]).shape],
+        )
+    return float(((read + written) * body + written * head) / rows)
+
+
+def _llama_cpp(program: str, gguf: str, read: int, written: int) -> float:
+    """Scaled from a short run, at its best: no loading, no sampling and always a full batch."""
+    options = {"-m": gguf, "-npp": read // EXCERPTS, "-ntg": 8, "-npl": EXCERPTS * REPEATS}
+    options |= {"-t": torch.get_num_threads(), "-c": 2048, "--output-format": "jsonl"}
+    command = [program, "-pps", "-kvu", *(str(word) for pair in options.items() for word in pair)]
+    output = subprocess.run(command, capture_output=True, check=True).stdout
+    speeds = json.loads(next(line for line in output.splitlines() if line.startswith(b"{")))
+    return float(read / speeds["speed_pp"] + written / speeds["speed_tg"])
+
+
+def _first_release(study: Study, ours: float) -> None:
+    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=PROJECT)
+    old = study.beside("first-release")
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(old.folder, filter="data")
+    try:
+        theirs = replace(old, project=old.folder).run(CORPUS, *SETTINGS, limit=PATIENCE * ours)
+        remark = ""
+    except subprocess.TimeoutExpired:
+        stored = len(list(old.folder.glob("store/replies/*/*")))
+        theirs, remark = PATIENCE * ours, f"stopped then, with {stored} replies"
+    speed_up("60 new rewrites", ours, FIRST_RELEASE, theirs, remark)
+
+
+def new_rewrites(study: Study) -> None:
+    """LLAMA_BATCHED_BENCH and LLAMA_GGUF name llama.cpp's program and the model in bfloat16."""
+    download(DEFAULT["rewriter"]["model"], "model")
+    fresh = Study(study.beside("rewrites").folder)
+    ours = fresh.run(CORPUS, *SETTINGS)
+    read, written = _tokens(fresh)
+    remark = f"{read:,} tokens read and {written:,} written"
+    share("60 new rewrites", ours, "their products alone", _products(read, written), remark)
+    if program := os.getenv("LLAMA_BATCHED_BENCH"):
+        theirs = _llama_cpp(program, os.environ["LLAMA_GGUF"], read, written)
+        speed_up("60 new rewrites", ours, "llama.cpp at its best", theirs)
+    _first_release(fresh, ours)

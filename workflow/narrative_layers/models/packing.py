@@ -1,0 +1,108 @@
+"""Linear layers with their weights packed once, for the processors where that is faster."""
+
+import ctypes
+import mmap
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+
+import torch
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
+
+_LARGE_WEIGHTS = 2**22  # more than a matrix of BERT has
+_MADV_PAGEOUT = 21
+
+
+class PackedLinear(nn.Module):
+    """Stands in for an `nn.Linear` that is never trained."""
+
+    dtype: torch.dtype  # of the arithmetic
+
+
+class OneDnnLinear(PackedLinear):
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        self.packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 128)
+        self.bias, self.dtype = bias, weight.dtype
+
+    @cached_property
+    def weight(self) -> Tensor:
+        """Unpacked only for the architectures that read it, such as T5."""
+        plain: Tensor = self.packed.to_dense()
+        return plain
+
+    def forward(self, x: Tensor) -> Tensor:
+        product: Tensor = torch.ops.mkldnn._linear_pointwise(
+            x.to(self.dtype), self.packed, self.bias, "none", [], ""
+        )
+        return product
+
+
+class WideningLinear(PackedLinear):
+    """Keeps its weights in 16 bits, and computes in float32.
+
+    On a processor without 16-bit arithmetic, torch's own layer is eight times slower. The weights
+    are held as float16, which changes a bfloat16 weight by 3e-8 at most.
+    """
+
+    dtype = torch.float32
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        self.bias = None if bias is None else bias.float()
+        self.packed = torch.ops.quantized.linear_prepack_fp16(weight.float(), self.bias)
+
+    @cached_property
+    def weight(self) -> Tensor:
+        plain: Tensor = torch.ops.quantized.linear_unpack_fp16(self.packed)[0].float()
+        return plain
+
+    def forward(self, x: Tensor) -> Tensor:
+        product: Tensor = torch.ops.quantized.linear_dynamic_fp16(x.float(), self.packed)
+        return product
+
+
+def best_layer(dtype: torch.dtype) -> type[OneDnnLinear | WideningLinear] | None:
+    """Decided by the processor, not by a timing, so that a machine always gives the same bits."""
+    has_onednn = torch.backends.mkldnn.is_available()
+    if dtype == torch.float32:
+        has_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+        return OneDnnLinear if has_onednn and has_avx512 else None
+    if dtype == torch.bfloat16 and has_onednn and torch.cpu._is_avx512_bf16_supported():
+        return OneDnnLinear
+    return WideningLinear if "fbgemm" in torch.backends.quantized.supported_engines else None
+
+
+def _release_pages(weight: Tensor) -> None:
+    """Weights are mapped from their file, and would count as our memory beside their packed copy.
+
+    This only advises Linux. The values can still be read.
+    """
+    if sys.platform == "linux" and weight.numel() >= _LARGE_WEIGHTS:
+        start = weight.data_ptr() // mmap.PAGESIZE * mmap.PAGESIZE
+        ctypes.CDLL(None).madvise(
+            ctypes.c_void_p(start), ctypes.c_size_t(weight.nbytes), _MADV_PAGEOUT
+        )
+
+
+def pack_linear_layers(model: nn.Module, packed: type[OneDnnLinear | WideningLinear]) -> None:
+    """Replace the linear layers of a model on the CPU, in place."""
+
+    def replace(parent: nn.Module, name: str) -> None:
+        layer = getattr(parent, name)
+        weight, bias = (None if p is None else p.detach() for p in (layer.weight, layer.bias))
+        assert weight is not None
+        setattr(parent, name, packed(weight.T if isinstance(layer, Conv1D) else weight, bias))
+        _release_pages(weight)
+
+    places = [
+        (parent, name)
+        for parent in model.modules()
+        for name, child in parent.named_children()
+        if type(child) in (nn.Linear, Conv1D)
+    ]
+    with ThreadPoolExecutor(min(8, torch.get_num_threads())) as pool:
+        list(pool.map(lambda place: replace(*place), places))
+    if packed is WideningLinear:
+        model.float()

@@ -1,0 +1,154 @@
+"""Attention for many replies to one prompt, whose keys and values are held once.
+
+The model gets the new tokens of all prompts and replies as one row. This module plugs into
+transformers' `AttentionInterface`, and lets each token see its own prompt and reply alone.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface
+
+NAME = "shared_prompts"
+PROMPT = -1  # the owner of the tokens that every reply sees
+_SPARE_TOKENS = 256
+
+
+class Memory:
+    """The keys and values of one prompt and its replies, in the order in which they were read."""
+
+    def __init__(self) -> None:
+        self.prompt: list[int] = []  # as much as has been read
+        self.owners = self.positions = torch.zeros(0, dtype=torch.long)
+        self.layers: dict[int, Tensor] = {}  # each is 2 x heads x tokens x width
+
+    def shared_with(self, prompt: list[int]) -> int:
+        same = [own == other for own, other in zip(self.prompt, prompt, strict=False)]
+        return [*same, False].index(False)
+
+    def first(self, count: int) -> "Memory":
+        """A copy of the prompt's start, for another prompt that starts in the same way."""
+        start = Memory()
+        start.prompt = self.prompt[:count]
+        start.owners, start.positions = self.owners[:count], self.positions[:count]
+        start.layers = {n: held[:, :, :count].clone() for n, held in self.layers.items()}
+        return start
+
+    def store(self, layer: int, new: Tensor) -> Tensor:
+        """Add this step's keys and values in place, and return them all."""
+        end = len(self.owners)
+        start, held = end - new.shape[2], self.layers.get(layer)
+        if held is None or held.shape[2] < end:
+            larger = new.new_empty(*new.shape[:2], end + _SPARE_TOKENS, new.shape[3])
+            if held is not None:
+                larger[:, :, :start] = held[:, :, :start]
+            held = self.layers[layer] = larger
+        held[:, :, start:end] = new
+        return held[:, :, :end]
+
+
+@dataclass
+class Feed:
+    """The tokens that one memory takes in one step."""
+
+    memory: Memory
+    tokens: list[int]
+    owners: list[int]  # PROMPT, or a reply's number
+    positions: list[int]
+    _masks: dict[tuple[Any, ...], Tensor] = field(default_factory=dict)
+
+    def mask(self, window: int | None, heads: int, like: Tensor) -> Tensor:
+        if (key := (window, heads, like.device)) not in self._masks:
+            owners, positions, new = self.memory.owners, self.memory.positions, len(self.tokens)
+            back = positions[-new:, None] - positions
+            seen = ((owners == PROMPT) | (owners == owners[-new:, None])) & (back >= 0)
+            if window:
+                seen &= back < window
+            self._masks[key] = torch.where(seen, 0, -torch.inf).repeat(heads, 1).to(like)
+        return self._masks[key]
+
+
+@dataclass
+class _Step:
+    feeds: Sequence[Feed]
+    layer: int = 0
+
+
+def _attend(
+    module: nn.Module,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor | None,
+    *,
+    step: _Step,
+    **options: Any,
+) -> tuple[Tensor, None]:
+    if any(options.get(name) is not None for name in ("softcap", "s_aux", "position_bias")):
+        raise NotImplementedError("another kind of attention")
+    step.layer += 1
+    # On AMD processors, torch's attention is far slower in 16 bits.
+    dtype = torch.float32 if query.device.type == "cpu" else query.dtype
+    sizes = [len(feed.tokens) for feed in step.feeds]
+    heads, width = query.shape[1], query.shape[3]
+    queries, pairs = query.to(dtype).split(sizes, 2), torch.cat([key, value]).to(dtype)
+    parts = []
+    for feed, own, new in zip(step.feeds, queries, pairs.split(sizes, 2), strict=True):
+        held = feed.memory.store(step.layer, new)
+        # The heads that share their keys become rows of one head, so the keys are read once.
+        rows = own.reshape(1, key.shape[1], -1, width)
+        mask = feed.mask(options.get("sliding_window"), heads // key.shape[1], rows)
+        part = scaled_dot_product_attention(
+            rows, held[:1], held[1:], mask, scale=options.get("scaling")
+        )
+        parts.append(part.reshape(1, heads, -1, width))
+    return torch.cat(parts, 2).transpose(1, 2).to(value.dtype).contiguous(), None
+
+
+def read_together(model: Any, feeds: Sequence[Feed]) -> Tensor:
+    """One forward pass. Returns the logits that follow each reply's token."""
+    for feed in feeds:
+        memory = feed.memory
+        memory.prompt += [t for t, o in zip(feed.tokens, feed.owners, strict=True) if o == PROMPT]
+        memory.owners = torch.cat([memory.owners, torch.tensor(feed.owners)])
+        memory.positions = torch.cat([memory.positions, torch.tensor(feed.positions)])
+    tokens, owners, positions = (
+        torch.tensor([x for feed in feeds for x in getattr(feed, name)], device=model.device)
+        for name in ("tokens", "owners", "positions")
+    )
+    logits: Tensor = model(
+        input_ids=tokens[None],
+        position_ids=positions[None],
+        use_cache=False,
+        logits_to_keep=(owners != PROMPT).nonzero()[:, 0],
+        step=_Step(feeds),
+    ).logits
+    return logits[0].float().cpu()
+
+
+def share_prompts(model: Any, sample: list[int]) -> bool:
+    """Switch the model to this attention, if it then gives what its own attention does.
+
+    Models with recurrent or convolutional layers do not.
+    """
+    kinds = set(getattr(model.config.get_text_config(), "layer_types", None) or ())
+    if not model.is_backend_compatible() or kinds - {"full_attention", "sliding_attention"}:
+        return False
+    expected = model(torch.tensor([sample], device=model.device)).logits[0, -1].float().cpu()
+    own, memory, last = model.config._attn_implementation, Memory(), len(sample) - 1
+    AttentionInterface.register(NAME, _attend)
+    try:
+        model.set_attn_implementation(NAME)
+        read_together(model, [Feed(memory, sample[:-1], [PROMPT] * last, list(range(last)))])
+        _, found = read_together(model, [Feed(memory, [sample[0], sample[-1]], [0, 1], [last] * 2)])
+        rounding = 1e-4 if model.dtype == torch.float32 else 5e-2
+        if (found - expected).norm() <= rounding * expected.norm():
+            return True
+    except (NotImplementedError, RuntimeError, TypeError, ValueError, IndexError):
+        pass
+    model.set_attn_implementation(own)
+    return False

@@ -1,0 +1,76 @@
+"""The model's own process: `worker.py FOLDER GPUS`. Its end gives all the model's memory back."""
+
+import gc
+import json
+import os
+import sys
+import threading
+import time
+import traceback
+import warnings
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from narrative_layers.errors import UserError
+from narrative_layers.rewrite.local.messages import Step
+
+_channel = os.fdopen(os.dup(1), "w", buffering=1)
+
+
+def _send(kind: str, content: object) -> None:
+    _channel.write(json.dumps([kind, content]) + "\n")
+
+
+def _listen(inbox: SimpleQueue[Any]) -> None:
+    for line in sys.stdin:
+        inbox.put(json.loads(line))
+    os._exit(0)  # the pipe closes however the workflow ends, `kill -9` included
+
+
+def _serve(folder: Path, gpus: int, inbox: SimpleQueue[Any]) -> None:
+    from narrative_layers.models.devices import choose_device, explaining_memory
+    from narrative_layers.rewrite.local.writer import Writer
+
+    with warnings.catch_warnings(record=True) as caught:
+        device = choose_device(gpus)
+    for warning in caught:
+        _send("warning", str(warning.message))
+    with explaining_memory("rewriter.model", device, "a lower rewriter.concurrency"):
+        writer = Writer(folder, device)
+        print(f"Loaded on {device.kind}, as {type(writer.batch).__name__}", flush=True)
+        while True:
+            while not (writer.drafts and inbox.empty()):
+                kind, content = inbox.get()
+                if kind == "cancel":
+                    writer.drafts.pop(content, None)
+                elif not writer.add(content):
+                    _send("overflow", content["number"])
+            started, read = time.perf_counter(), writer.batch.tokens_read
+            for written in writer.step():
+                _send("written", written)
+            step = Step(
+                seconds=time.perf_counter() - started,
+                tokens=writer.batch.tokens_read - read,
+                lengths=[(number, len(draft.written)) for number, draft in writer.drafts.items()],
+            )
+            print(f"{step['tokens']} tokens in {step['seconds']:.3f} s", flush=True)
+            _send("step", step)
+
+
+def main() -> None:
+    os.dup2(2, 1)  # whatever a library prints goes to the log, and not into the channel
+    gc.set_threshold(100_000)  # frequent collections slow the import of transformers
+    inbox: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
+    try:
+        _serve(Path(sys.argv[1]), int(sys.argv[2]), inbox)
+    except UserError as error:
+        _send("error", str(error))
+    except Exception:
+        traceback.print_exc()
+    os._exit(1)  # a normal exit would wait for the thread that reads stdin
+
+
+if __name__ == "__main__":
+    main()
