@@ -8,10 +8,7 @@ import pytest
 from study import EXCERPTS
 
 BROWSER = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-needs_browser = [
-    pytest.mark.skipif(not BROWSER, reason="no Chromium on PATH or in $CHROMIUM"),
-    pytest.mark.xdist_group("browser"),  # one worker then builds the study that they share
-]
+needs_browser = pytest.mark.skipif(not BROWSER, reason="no Chromium on PATH or in $CHROMIUM")
 LAPTOP = {"width": 1366, "height": 680}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 

@@ -49,7 +49,7 @@ class Mapped(Device):
 
     def placement(self):
         room = 10**9 if self.count == 1 else 10**6
-        return {"device_map": "balanced", "max_memory": {"cpu": room}}
+        return {"device_map": "sequential", "max_memory": {"cpu": room}}
 
 
 @pytest.mark.parametrize("random_seed", [None, 3])

@@ -144,6 +144,7 @@ def test_the_keyboard_alone_selects_any_text_and_escape_clears_it(marked_up, ope
     assert page.evaluate("scatter.data[3].x") == []
 
 
+@pytest.mark.slow
 def test_on_a_phone_a_swipe_scrolls_and_a_tap_shows_the_original(finished, open_report):
     page = open_report(finished, **PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -19,6 +19,7 @@ def guide(study):
     return study.folder / "workflow/narrative_layers", python_blocks("docs/extending.md")
 
 
+@pytest.mark.slow
 def test_a_projection_a_statistic_and_a_figure(study, guide):
     package, (tsne, projection, field, statistic, drawing, figure) = guide
     (package / "geometry/tsne.py").write_text(tsne)

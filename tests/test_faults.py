@@ -240,6 +240,7 @@ def test_an_interrupt_loses_only_the_request_in_flight(paid, server, number):
     assert (len(paid.corpus()), len(server.requests)) == (8, 7)
 
 
+@pytest.mark.slow
 def test_a_kill_during_the_analysis(study, finished):
     study.config["max_length"] = 500
     process = study.start()

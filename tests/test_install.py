@@ -22,6 +22,7 @@ def command(tmp_path_factory):
     return run
 
 
+@pytest.mark.slow
 def test_a_study_from_an_empty_folder(command, tmp_path, encoder):
     run = command(tmp_path, "--cores", "4", "--config", "repeats=1", f"encoders=[{encoder}]")
     assert run.jobs["rewrite"] == 100

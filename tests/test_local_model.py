@@ -35,7 +35,12 @@ KINDS = {
     "phi3": ({"sliding_window": 12}, SharedBatch),
     "qwen3": ({"head_dim": 8}, SharedBatch),
     "mixtral": ({}, SharedBatch),
-    "gpt_oss": (WINDOWS | {"num_local_experts": 4}, OneAtATime),
+    "gpt_oss": (WINDOWS | {"num_local_experts": 4}, SharedBatch),
+    "gemma2": (
+        WINDOWS | {"attn_logit_softcapping": 0.5, "attn_implementation": "eager"},
+        SharedBatch,
+    ),
+    "phimoe": ({"sliding_window": 12}, OneAtATime),
     "lfm2": ({"layer_types": ["conv", "full_attention"]}, OneAtATime),
     "mamba": ({}, OneAtATime),
 }
@@ -95,7 +100,7 @@ def test_a_model_in_bfloat16_shares_its_prompts_too(layers, tmp_path, monkeypatc
     assert (logits - expected).norm() < 0.03 * expected.norm()
 
 
-def test_a_prompt_is_read_once_and_a_reply_depends_on_its_seed_alone(tmp_path, monkeypatch):
+def test_a_prompt_is_read_once_and_a_reply_depends_on_its_seed_alone(tmp_path):
     untrained(tmp_path, "llama")
     text, writer = EXCERPTS["storm"], Writer(tmp_path)
     drafts = write(writer, [order(n, text, seed=n) for n in range(5)])
@@ -106,7 +111,7 @@ def test_a_prompt_is_read_once_and_a_reply_depends_on_its_seed_alone(tmp_path, m
     [styled] = write(writer, [order(9, f"{text} As a poet.")])
     assert writer.batch.tokens_read - before < len(styled.prompt) / 2
 
-    monkeypatch.setattr(batch, "HELD_TOKENS", 1)  # so that each has to wait for the last
+    writer.batch.room = 1  # so that each has to wait for the last
     alone = write(writer, [order(n, text, seed=n) for n in range(5)])
     assert [draft.written for draft in alone] == [draft.written for draft in drafts]
 
@@ -184,7 +189,7 @@ def test_attempts_written_ahead_are_the_ones_asked_for_later(tmp_path):
         ahead = [chat.ask(task, attempt).raw for attempt in range(3)]
         chat.release(task)
         assert "3" in re.findall(r"^(\d+) tokens", log.read_text(), re.M)
-        chat.room = 1
+        chat.concurrency = 1
         assert [chat.ask(task, attempt).raw for attempt in range(3)] == ahead
         assert len(set(ahead)) == 3
         with pytest.raises(PromptRefusedError, match="context"):

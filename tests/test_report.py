@@ -126,6 +126,7 @@ def test_a_cell_of_the_matrix_leads_to_its_texts(marked_up, open_report):
     assert len(drawn(page)) == len(ROWS)
 
 
+@pytest.mark.slow
 def test_a_study_of_books_is_told_in_its_own_words(tmp_path, encoder, open_report):
     manners = {"Austen": "the ladies danced", "Melville": "the whale swam", "Poe": "a raven wept"}
     for author, manner in manners.items():

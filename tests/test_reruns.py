@@ -98,6 +98,7 @@ def test_a_new_name_asks_again_and_a_new_title_or_study_does_not(study):
     assert "4 requests are needed" in study.run("plan").output
 
 
+@pytest.mark.slow
 def test_one_fewer(study):
     study.config["authors"].pop()
     run, asked = rerun(study)
@@ -111,6 +112,7 @@ def test_one_fewer(study):
     )
 
 
+@pytest.mark.slow
 def test_one_excerpt(study, finished):
     (study.folder / "garden.txt").write_text(
         "A boy lost a silver coin in the well and wept all day."
@@ -160,6 +162,7 @@ def test_rewrite_and_embedding_code(study, finished):
     assert run.forward_passes == finished.first_run.forward_passes
 
 
+@pytest.mark.slow
 def test_results_deleted(study, finished):
     shutil.rmtree(study.folder / "results")
     shutil.rmtree(study.folder / ".snakemake")

@@ -76,6 +76,13 @@ def test_one_encoders_failure_costs_its_own_analysis_alone(study, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_refused_submission_is_not_blamed_on_its_jobs(study):
+    wrong = ["--set-resources", "report:slurm_partition=nowhere", "--forcerun", "report"]
+    output = study.run(*PROFILE, *QUICK, *wrong, cores=None, fails=True).output
+    assert "Submission analysis_summary failed to start" in output
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("gpu", [False, True])
 def test_the_local_rewriter_is_submitted(study, gpu):
     study.config["gpu"] = gpu

@@ -87,6 +87,7 @@ def test_a_truncated_layer_is_named(study):
     assert "layer_01.h5 is damaged" in study.run("paper", fails=True).output
 
 
+@pytest.mark.slow
 def test_undefined_statistics_do_not_stop_a_study(tmp_path, encoder):
     rows = [("a", "x", "One text."), ("a", "x", "Another."), ("b", "y", "A third.")]
     study = Study.of_table(tmp_path, encoder, rows)
@@ -102,6 +103,7 @@ def test_undefined_statistics_do_not_stop_a_study(tmp_path, encoder):
     assert not re.search("999|ridge|jackknife", methods)
 
 
+@pytest.mark.slow
 def test_an_approximate_mds_says_so_everywhere(tmp_path, encoder):
     rows = [(n, a, f"{text} So said {a}.") for n, text in EXCERPTS.items() for a in "wxyz"]
     study = Study.of_table(tmp_path, encoder, rows, mds={"landmarks": 10})

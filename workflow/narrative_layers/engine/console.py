@@ -13,6 +13,7 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 from narrative_layers.engine.failures import failure_in, is_first_to_say, remove_outputs
 from narrative_layers.engine.internals import console_handlers, is_module, submits_to_cluster
+from narrative_layers.engine.submissions import PREFIX
 from narrative_layers.errors import FULL_DISK, NO_SPACE, UserError, explain, is_full_disk
 
 _CHATTER = (LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED, LogEvent.PROGRESS, LogEvent.GROUP_INFO)
@@ -68,13 +69,15 @@ def explaining_once(log: str, outputs: Iterable[str] = ()) -> Iterator[None]:
 
 def _describe_failed_group(fields: dict[str, Any]) -> str:
     """What a submitted job prints stays on its node, so the cause is read from the jobs' logs."""
-    where = "".join(f": see {log}" for log in fields["aux_logs"][:1])
-    lines = [f"Submission {fields['groupid']} failed{where}"]
+    failed = f"Submission {fields['groupid']} failed"
+    if not fields["aux_logs"]:
+        return f"{failed} to start. Check the profile's partition and account, and their limits."
+    failed += f": see {fields['aux_logs'][0]}"
     for job in fields["job_error_info"]:
         for log in job["log"]:
             if cause := failure_in(Path(log)):
-                return "\n".join([*lines, f"Rule {job['rule_name']} failed: see {log}", cause])
-    return f"{lines[0]}\nNo job left an error, so it may have run out of time or memory."
+                return f"{failed}\nRule {job['rule_name']} failed: see {log}\n{cause}"
+    return f"{failed}\nNo job left an error, so it may have run out of time or memory."
 
 
 def condense_console(workflow: Workflow) -> None:
@@ -93,10 +96,10 @@ def condense_console(workflow: Workflow) -> None:
         if event == LogEvent.JOB_INFO:
             _say_once(f"Running {fields['rule_name']}")
             return False
-        if event == LogEvent.GROUP_ERROR:
+        if event == LogEvent.GROUP_ERROR and fields["groupid"].startswith(PREFIX):
             _say_once(_describe_failed_group(fields))
             return False
-        if event == LogEvent.JOB_ERROR and fields.get("indent"):
+        if event == LogEvent.JOB_ERROR and fields.get("indent") and repeated:
             return False  # Snakemake reports every job of a failed group as failed
         if event == LogEvent.JOB_ERROR:
             if _is_new(failed := f"Rule {fields['rule_name']} failed"):

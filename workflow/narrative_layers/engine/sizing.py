@@ -48,7 +48,8 @@ def _weights(input: InputFiles) -> tuple[float, float]:
     if not (path := Path(input.weights)).exists():
         return 0, 0
     weights = read_json(path)
-    return weights["megabytes"], weights["megabytes"] / (2 if "16" in weights["dtype"] else 4)
+    size = 2 if "16" in weights.get("dtype", "") else 4  # a dry run may meet an older file
+    return weights["megabytes"], weights["megabytes"] / size
 
 
 def _layer_mb(input: InputFiles) -> float:
@@ -112,7 +113,7 @@ class Sizing:
         return attempt * minutes_to_ask(stored / LOADED_MB_A_SECOND + operations / speed)
 
     def rewriter_mb(self, wildcards: Wildcards, input: InputFiles, attempt: int) -> int:
-        return attempt * (4000 + round(1.5 * _weights(input)[0]))
+        return attempt * (8000 + round(1.5 * _weights(input)[0]))
 
     def rewriter_minutes(self, tokens: Callable[[], int]) -> Callable[..., int]:
         def minutes(wildcards: Wildcards, input: InputFiles, threads: int, attempt: int) -> int:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from narrative_layers.formats.contrast import Measure
+from narrative_layers.formats.contrast import MEASURE_COLUMNS, Measure
 from narrative_layers.formats.evidence import Evidence
 
 
 def value_of(row: Evidence, measure: Measure) -> float | None:
-    return row.gdv if measure == "gdv" else row.probe_accuracy
+    value: float | None = getattr(row, MEASURE_COLUMNS[measure])
+    return value
 
 
 def reads_whole_text(pooling: str | None, layer: int | None) -> bool:

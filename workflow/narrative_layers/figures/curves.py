@@ -6,11 +6,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from narrative_layers.figures.style import Style, style_line_chart
+from narrative_layers.formats.contrast import MEASURE_COLUMNS
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import select
-
-_VALUES = {"gdv": "gdv", "probe": "probe_accuracy"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ def draw_curves(
         for curve in curves:
             rows = select(curve.evidence, factor=factor)
             x = rows["layer"] / (max(1, len(rows) - 1) if by_depth else 1)
-            for axes, (measure, value) in zip(panels, _VALUES.items(), strict=True):
+            for axes, (measure, value) in zip(panels, MEASURE_COLUMNS.items(), strict=True):
                 axes.plot(x, rows[value], curve.line, color=curve.colour, markersize=2.8)
                 if curve.band:
                     low, high = rows[f"{measure}_low"], rows[f"{measure}_high"]

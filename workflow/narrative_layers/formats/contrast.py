@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Measure = Literal["gdv", "probe"]
-MEASURES: tuple[Measure, ...] = ("gdv", "probe")
+MEASURE_COLUMNS: dict[Measure, str] = {"gdv": "gdv", "probe": "probe_accuracy"}  # of evidence.csv
+MEASURES = tuple(MEASURE_COLUMNS)
 # Against its own peak; against the first encoder and pooling, at two depths; against a control.
 Kind = Literal["layers", "peaks", "last layers", "control"]
 ALPHA = 0.05

@@ -28,7 +28,8 @@ class Device:
             return {} if self.kind == "cpu" else {"device_map": self.kind}
         free = (torch.cuda.mem_get_info(number)[0] for number in range(self.count))
         room = {number: int(ROOM_FOR_WEIGHTS * size) for number, size in enumerate(free)}
-        return {"device_map": "balanced", "max_memory": room}
+        # One GPU is filled before the next, since some small models cannot be split between layers.
+        return {"device_map": "sequential", "max_memory": room}
 
 
 CPU = Device()

@@ -6,7 +6,7 @@ from itertools import cycle, product
 
 from narrative_layers.catalogue import ABLATIONS, CONTROLS, GDV_VARIANTS
 from narrative_layers.figures.palette import FACTOR_COLOURS, colour_and_shape
-from narrative_layers.formats.contrast import MEASURES, Measure
+from narrative_layers.formats.contrast import MEASURE_COLUMNS, MEASURES, Measure
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.evidence import TOP_UNITS, Evidence
 from narrative_layers.formats.results import Results
@@ -14,7 +14,6 @@ from narrative_layers.formats.tables import plain_rows
 from narrative_layers.report.view import View
 
 Values = list[float | None]
-_COLUMNS = {"gdv": "gdv", "probe": "probe_accuracy"}
 _AXES = {"gdv": "GDV (lower: tighter clusters)", "probe": "Share named correctly"}
 _DASHES = ("dashed", "dashdot", "dotted", "longdash")
 _GREY = "#777777"
@@ -53,7 +52,7 @@ def _line(name: str, rows: Sequence[Evidence], column: str, colour: str, dash: s
 
 
 def _estimate(name: str, rows: Sequence[Evidence], measure: Measure, colour: str) -> Line:
-    line = _line(name, rows, _COLUMNS[measure], colour, "solid")
+    line = _line(name, rows, MEASURE_COLUMNS[measure], colour, "solid")
     line.low, line.high = _column(rows, f"{measure}_low"), _column(rows, f"{measure}_high")
     line.shape = 0
     return line
@@ -81,7 +80,7 @@ def _beside_ablations(view: View, factor: str, measure: Measure) -> Chart:
     lines = [_estimate("Unaltered", view.rows(factor), measure, FACTOR_COLOURS[factor])]
     for shape, (each, dash) in enumerate(zip(ABLATIONS, cycle(_DASHES)), 1):
         rows = view.rows(factor, each.name)
-        lines.append(_line(each.label, rows, _COLUMNS[measure], each.colour, dash))
+        lines.append(_line(each.label, rows, MEASURE_COLUMNS[measure], each.colour, dash))
         lines[-1].shape = shape
     return Chart(_title(view, factor, measure), _AXES[measure], lines, measure == "probe")
 

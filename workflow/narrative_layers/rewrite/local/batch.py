@@ -11,7 +11,7 @@ from narrative_layers.rewrite.local.shared import PROMPT, Feed, Memory, read_tog
 
 PROMPT_TOKENS_A_STEP = 512
 REPLIES_A_GROUP = 16  # each also multiplies with the others' keys, before they are masked
-HELD_TOKENS = 40_000  # bounds the memory for keys and values
+HELD_BYTES = 6 * 10**9  # of keys and values, if every reply ran to its limit
 IDLE_PROMPTS = 4  # kept for retries, and for the same excerpt in the next style
 
 
@@ -56,8 +56,14 @@ class _Group:
 class SharedBatch:
     """Reads each prompt once, and all replies' tokens in one forward pass."""
 
+    nearly_free = 6  # tokens: a step for this many waits for the weights, as one for a single does
+
     def __init__(self, model: Any) -> None:
         self.model = model
+        self.room = HELD_BYTES
+        if model.device.type == "cuda":
+            self.room = min(self.room, torch.cuda.mem_get_info(model.device)[0] // 2)
+        self.bytes_a_token = 0  # until the first step has shown it
         self.groups: list[_Group] = []
         self.idle: list[Memory] = []
         self.tokens_read = 0
@@ -77,13 +83,15 @@ class SharedBatch:
         feeds, writing = zip(*(group.feed() for group in self.groups), strict=True)
         self.tokens_read += sum(len(feed.tokens) for feed in feeds)
         logits = read_together(self.model, feeds)
+        self.bytes_a_token = feeds[0].memory.bytes_a_token()
         return dict(zip((draft for each in writing for draft in each), logits, strict=True))
 
     def _admit(self, draft: Draft) -> None:
         groups = (g for g in self.groups if g.prompt == draft.prompt)
         group = next((g for g in groups if g.joined < REPLIES_A_GROUP), None)
+        held = sum(g.reserved() for g in self.groups) + sum(len(m.prompt) for m in self.idle)
         needed = draft.limit + (0 if group else len(draft.prompt))
-        if self.groups and needed + sum(g.reserved() for g in self.groups) > HELD_TOKENS:
+        if self.groups and (held + needed) * self.bytes_a_token > self.room:
             return
         if group is None:
             # Prompts are read one after another, so that each can copy its start from the last.
@@ -100,6 +108,8 @@ class SharedBatch:
 class OneAtATime:
     """For the architectures that cannot share a prompt. It uses the model's own cache."""
 
+    nearly_free = 1
+
     def __init__(self, model: Any) -> None:
         self.model = model
         self.draft: Draft | None = None
@@ -114,7 +124,7 @@ class OneAtATime:
             if self.cache is not None
             else self.draft.prompt + self.draft.written
         )
-        self.tokens_read += len(tokens)
+        self.tokens_read += 1  # a prompt takes one step too, and the pace goes by steps
         ids = torch.tensor([tokens], device=self.model.device)
         output = self.model(input_ids=ids, cache=self.cache, use_cache=True)
         self.cache = output.get("cache")

@@ -19,7 +19,7 @@ from narrative_layers.rewrite.advice import PromptRefusedError
 from narrative_layers.rewrite.client import as_reply, request_body
 from narrative_layers.rewrite.local.messages import Step, Written
 from narrative_layers.rewrite.local.orders import as_order, ignored_fields
-from narrative_layers.rewrite.local.pace import NEARLY_FREE_TOKENS, Pace
+from narrative_layers.rewrite.local.pace import Pace
 from narrative_layers.rewrite.store import Reply
 from narrative_layers.rewrite.tasks import Task
 
@@ -42,7 +42,7 @@ class LocalChat:
     def __init__(self, model: str, gpus: int, concurrency: int, log: Path) -> None:
         folder = download(model, "rewriter.model")
         self.model = model if Path(model).is_dir() else f"{split_revision(model)[0]}@{folder.name}"
-        self.log, self.room = log, min(concurrency, NEARLY_FREE_TOKENS)
+        self.log, self.concurrency = log, concurrency
         self.pace = Pace()
         self._lock, self._numbers = threading.RLock(), count()
         self._attempts: dict[str, dict[int, _Attempt]] = {}  # by task, the awaited one first
@@ -107,10 +107,11 @@ class LocalChat:
             if attempts and (number := attempts[min(attempts)].number) in lengths
         }
         self.pace.note(step, awaited)
+        room = min(self.concurrency, step["nearly_free"])
         # The longest reply is the likeliest to be cut off.
         for name in sorted(awaited, key=lambda name: (len(self._attempts[name]), -awaited[name])):
             attempts = self._attempts[name]
-            if len(self._unanswered) < self.room and len(attempts) < MAX_ATTEMPTS_AT_ONCE:
+            if len(self._unanswered) < room and len(attempts) < MAX_ATTEMPTS_AT_ONCE:
                 self._start(self._tasks[name], max(attempts) + 1)
 
     def _send(self, kind: str, content: object) -> None:

@@ -23,4 +23,5 @@ class Written(TypedDict):
 class Step(TypedDict):
     seconds: float
     tokens: int  # that went through the model, of prompts and of replies
+    nearly_free: int  # the tokens that a step takes in about the time of one
     lengths: list[tuple[int, int]]  # each unfinished reply's number, and its tokens so far

@@ -7,8 +7,6 @@ from narrative_layers.rewrite.local.messages import Step
 from narrative_layers.rewrite.plan import BYTES_PER_TOKEN, expected_reply_tokens
 from narrative_layers.rewrite.tasks import Task
 
-# A step for this many tokens takes little longer than for one: it waits for the weights either way.
-NEARLY_FREE_TOKENS = 6
 USUAL_SHARE = 0.85  # of the length that the plan expects, which errs on the long side
 USABLE = 0.85  # the share of replies that need no retry
 INSTRUCTION_TOKENS = 100
@@ -18,12 +16,13 @@ class Pace:
     def __init__(self) -> None:
         self.spent = 0.0  # seconds, not counting the loading
         self._written: dict[str, int] = {}  # the tokens so far of each task's awaited reply
+        self._nearly_free = 1
         self._recent: deque[tuple[int, float]] = deque(maxlen=10)
 
     def note(self, step: Step, written: dict[str, int]) -> None:
-        self._written = written
+        self._written, self._nearly_free = written, step["nearly_free"]
         self.spent += step["seconds"]
-        self._recent.append((max(step["tokens"], NEARLY_FREE_TOKENS), step["seconds"]))
+        self._recent.append((max(step["tokens"], self._nearly_free), step["seconds"]))
 
     def seconds_left(self, tasks: Sequence[Task]) -> float | None:
         """None until the model has made its first step."""
@@ -41,4 +40,4 @@ class Pace:
         # The longest reply, and a retry after it, end the run almost alone.
         last_steps = max(replies) + (1 - USABLE ** len(tasks)) * sum(usual) / len(tasks)
         tokens, seconds = map(sum, zip(*recent, strict=True))
-        return float((prompts + sum(replies) + NEARLY_FREE_TOKENS * last_steps) * seconds / tokens)
+        return float((prompts + sum(replies) + self._nearly_free * last_steps) * seconds / tokens)

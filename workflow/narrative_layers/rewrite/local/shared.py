@@ -30,6 +30,9 @@ class Memory:
         same = [own == other for own, other in zip(self.prompt, prompt, strict=False)]
         return [*same, False].index(False)
 
+    def bytes_a_token(self) -> int:
+        return sum(held[:, :, 0].nbytes for held in self.layers.values())
+
     def first(self, count: int) -> "Memory":
         """A copy of the prompt's start, for another prompt that starts in the same way."""
         start = Memory()
@@ -59,23 +62,38 @@ class Feed:
     tokens: list[int]
     owners: list[int]  # PROMPT, or a reply's number
     positions: list[int]
-    _masks: dict[tuple[Any, ...], Tensor] = field(default_factory=dict)
+    masks: dict[tuple[Any, ...], Tensor] = field(default_factory=dict)
 
     def mask(self, window: int | None, heads: int, like: Tensor) -> Tensor:
-        if (key := (window, heads, like.device)) not in self._masks:
+        if (key := (window, heads, like.device)) not in self.masks:
             owners, positions, new = self.memory.owners, self.memory.positions, len(self.tokens)
             back = positions[-new:, None] - positions
             seen = ((owners == PROMPT) | (owners == owners[-new:, None])) & (back >= 0)
             if window:
                 seen &= back < window
-            self._masks[key] = torch.where(seen, 0, -torch.inf).repeat(heads, 1).to(like)
-        return self._masks[key]
+            self.masks[key] = torch.where(seen, 0, -torch.inf).repeat(heads, 1).to(like)
+        return self.masks[key]
 
 
 @dataclass
 class _Step:
     feeds: Sequence[Feed]
     layer: int = 0
+
+
+def _weigh(rows: Tensor, keys: Tensor, values: Tensor, mask: Tensor, options: Any) -> Tensor:
+    scale = options.get("scaling") or rows.shape[-1] ** -0.5
+    cap, sinks = options.get("softcap"), options.get("s_aux")
+    if cap is None and sinks is None:
+        return scaled_dot_product_attention(rows, keys, values, mask, scale=scale)
+    # torch's kernel knows neither Gemma 2's cap on the scores nor gpt-oss's sinks.
+    scores = (rows @ keys.mT).float() * scale
+    scores = mask + (scores if cap is None else cap * (scores / cap).tanh())
+    total = scores.logsumexp(-1, keepdim=True)
+    if sinks is not None:
+        each_row = sinks.float().repeat_interleave(total.numel() // len(sinks))
+        total = total.logaddexp(each_row.view_as(total))
+    return (scores - total).exp().to(values.dtype) @ values
 
 
 def _attend(
@@ -88,7 +106,7 @@ def _attend(
     step: _Step,
     **options: Any,
 ) -> tuple[Tensor, None]:
-    if any(options.get(name) is not None for name in ("softcap", "s_aux", "position_bias")):
+    if options.get("position_bias") is not None:
         raise NotImplementedError("another kind of attention")
     step.layer += 1
     # On AMD processors, torch's attention is far slower in 16 bits.
@@ -102,10 +120,7 @@ def _attend(
         # The heads that share their keys become rows of one head, so the keys are read once.
         rows = own.reshape(1, key.shape[1], -1, width)
         mask = feed.mask(options.get("sliding_window"), heads // key.shape[1], rows)
-        part = scaled_dot_product_attention(
-            rows, held[:1], held[1:], mask, scale=options.get("scaling")
-        )
-        parts.append(part.reshape(1, heads, -1, width))
+        parts.append(_weigh(rows, held[:1], held[1:], mask, options).reshape(1, heads, -1, width))
     return torch.cat(parts, 2).transpose(1, 2).to(value.dtype).contiguous(), None
 
 
@@ -124,7 +139,7 @@ def read_together(model: Any, feeds: Sequence[Feed]) -> Tensor:
         input_ids=tokens[None],
         position_ids=positions[None],
         use_cache=False,
-        logits_to_keep=(owners != PROMPT).nonzero()[:, 0],
+        logits_to_keep=(owners != PROMPT).nonzero()[:, 0].tolist(),  # a tensor suits one GPU only
         step=_Step(feeds),
     ).logits
     return logits[0].float().cpu()
@@ -135,20 +150,25 @@ def share_prompts(model: Any, sample: list[int]) -> bool:
 
     Models with recurrent or convolutional layers do not.
     """
-    kinds = set(getattr(model.config.get_text_config(), "layer_types", None) or ())
+    config = model.config.get_text_config()
+    kinds = set(getattr(config, "layer_types", None) or ())
     if not model.is_backend_compatible() or kinds - {"full_attention", "sliding_attention"}:
         return False
+    has_window = getattr(config, "sliding_window", None) and kinds != {"full_attention"}
     expected = model(torch.tensor([sample], device=model.device)).logits[0, -1].float().cpu()
     own, memory, last = model.config._attn_implementation, Memory(), len(sample) - 1
+    prompt = Feed(memory, sample[:-1], [PROMPT] * last, list(range(last)))
     AttentionInterface.register(NAME, _attend)
     try:
         model.set_attn_implementation(NAME)
-        read_together(model, [Feed(memory, sample[:-1], [PROMPT] * last, list(range(last)))])
+        read_together(model, [prompt])
         _, found = read_together(model, [Feed(memory, [sample[0], sample[-1]], [0, 1], [last] * 2)])
         rounding = 1e-4 if model.dtype == torch.float32 else 5e-2
-        if (found - expected).norm() <= rounding * expected.norm():
+        # Some models apply their window through their own mask, which a short sample cannot show.
+        hides_window = has_window and not any(window for window, *_ in prompt.masks)
+        if not hides_window and (found - expected).norm() <= rounding * expected.norm():
             return True
-    except (NotImplementedError, RuntimeError, TypeError, ValueError, IndexError):
-        pass
+    except (RuntimeError, TypeError, ValueError, IndexError) as error:
+        print(f"The model cannot share prompts: {error!r}")
     model.set_attn_implementation(own)
     return False

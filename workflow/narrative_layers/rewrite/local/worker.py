@@ -15,6 +15,10 @@ from typing import Any
 from narrative_layers.errors import UserError
 from narrative_layers.rewrite.local.messages import Step
 
+_ONE_AT_A_TIME = (
+    "This model's layers let it write only one reply at a time here. A server such as vLLM would "
+    "be much faster: see rewriter.base_url."
+)
 _channel = os.fdopen(os.dup(1), "w", buffering=1)
 
 
@@ -38,7 +42,9 @@ def _serve(folder: Path, gpus: int, inbox: SimpleQueue[Any]) -> None:
         _send("warning", str(warning.message))
     with explaining_memory("rewriter.model", device, "a lower rewriter.concurrency"):
         writer = Writer(folder, device)
-        print(f"Loaded on {device.kind}, as {type(writer.batch).__name__}", flush=True)
+        print(f"Loaded on {device.kind}", flush=True)
+        if writer.batch.nearly_free == 1:
+            _send("warning", _ONE_AT_A_TIME)
         while True:
             while not (writer.drafts and inbox.empty()):
                 kind, content = inbox.get()
@@ -52,6 +58,7 @@ def _serve(folder: Path, gpus: int, inbox: SimpleQueue[Any]) -> None:
             step = Step(
                 seconds=time.perf_counter() - started,
                 tokens=writer.batch.tokens_read - read,
+                nearly_free=writer.batch.nearly_free,
                 lengths=[(number, len(draft.written)) for number, draft in writer.drafts.items()],
             )
             print(f"{step['tokens']} tokens in {step['seconds']:.3f} s", flush=True)
