@@ -11,7 +11,7 @@ import torch
 from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 from tokenizers.pre_tokenizers import Whitespace
-from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedTokenizerFast
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedTokenizerFast, logging
 
 import plain_script
 from narrative_layers.embed.model import Embedder
@@ -54,6 +54,7 @@ def _ours(folder: Path, texts: Sequence[Text], gpus: int) -> tuple[np.ndarray, i
 
 @torch.inference_mode()
 def _plain(folder: Path, texts: Sequence[Text], device: str, dtype: str, batch: int) -> np.ndarray:
+    logging.disable_progress_bar()
     tokenizer: Any = AutoTokenizer.from_pretrained(folder, padding_side="right")
     model, parts = AutoModel.from_pretrained(folder, dtype=dtype, device_map=device), []
     for start in range(0, len(texts), batch):

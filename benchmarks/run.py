@@ -4,6 +4,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
+from transformers import logging
+
 from analysis import permutations, projection
 from commands import new_author, rewrite_jobs, scale, sweep, whole
 from embedding import even, uneven
@@ -27,6 +29,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if "scale" in arguments.only and not arguments.corpus:
         parser.error("scale needs a table of texts")
+    logging.disable_progress_bar()
     print(HEADER, flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         study = Study(Path(scratch, "study"), arguments.corpus and arguments.corpus.resolve())

@@ -201,6 +201,16 @@ def test_bfloat16_is_close_and_random_weights_are_seeded(encoder):
     assert not np.allclose(random, full, atol=0.1)
 
 
+@pytest.mark.parametrize("name", ["openai-community/gpt2", "google-t5/t5-small"])
+def test_other_architectures_are_close_in_bfloat16(name):
+    folder = download(name, "encoders")
+    full, half = (
+        Embedder(folder, precision=precision).forward([[50, 60, 70, 1]], ["mean"])["mean"]
+        for precision in ("float32", "bfloat16")
+    )
+    assert (np.linalg.norm(half - full, axis=-1) < 0.05 * np.linalg.norm(full, axis=-1)).all()
+
+
 def test_matrices_are_loaded_in_the_precision_asked_for(encoder, as_on_a_gpu):
     layers = Embedder(encoder, precision="bfloat16").model.modules()
     assert {m.weight.dtype for m in layers if isinstance(m, torch.nn.Linear)} == {torch.bfloat16}

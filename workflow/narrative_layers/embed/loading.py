@@ -58,19 +58,6 @@ def load(
         raise UserError(f"encoders: the model in {folder} cannot be loaded: {cause}") from None
 
 
-def keep_states_in_float32(model: Any) -> None:
-    """Widen the tables of tokens and the small parameters, and leave the matrices in 16 bits.
-
-    The states that pass from layer to layer are then summed in float32, so that their rounding
-    does not pile up in a deep model.
-    """
-    for module in model.modules():
-        for parameter in module.parameters(recurse=False):
-            small = parameter.ndim < 2 or isinstance(module, torch.nn.Embedding)
-            if small and parameter.is_floating_point():
-                parameter.data = parameter.data.float()
-
-
 def longest_input(tokenizer: Any, model: Any) -> int:
     limits = [tokenizer.model_max_length]
     if positions := getattr(model.config.get_text_config(), "max_position_embeddings", None):

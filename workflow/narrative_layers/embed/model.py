@@ -13,11 +13,12 @@ from torch import Tensor
 from narrative_layers.embed.attention import use_onednn_attention
 from narrative_layers.embed.batching import large_batches_in_turn, small_batches_in_parallel
 from narrative_layers.embed.first_token import skip_unused_tokens
-from narrative_layers.embed.loading import keep_states_in_float32, load, longest_input
+from narrative_layers.embed.loading import load, longest_input
 from narrative_layers.embed.taps import Taps
 from narrative_layers.errors import UserError
 from narrative_layers.models.devices import CPU, Device
 from narrative_layers.models.packing import WideningLinear, best_layer, pack_linear_layers
+from narrative_layers.models.widening import widen
 
 Tokens = list[int]
 Pooled = dict[str, NDArray[np.float32]]  # by pooling: layers x texts x dimensions
@@ -55,7 +56,8 @@ class Embedder:
             pack_linear_layers(self.model, packed)
             if self.dtype == torch.bfloat16:
                 use_onednn_attention(self.model)
-        keep_states_in_float32(self.model)
+        if self.dtype == torch.bfloat16:
+            widen(self.model, matrices=False)
 
         [ids], _ = self.tokenize([SAMPLE])
         self.taps = Taps(self.model, partial(self._run, *self._padded([ids], None)))

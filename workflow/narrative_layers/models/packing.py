@@ -10,6 +10,8 @@ import torch
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
+from narrative_layers.models.widening import widen
+
 _LARGE_WEIGHTS = 2**22  # more than a matrix of BERT has
 _MADV_PAGEOUT = 21
 
@@ -105,4 +107,4 @@ def pack_linear_layers(model: nn.Module, packed: type[OneDnnLinear | WideningLin
     with ThreadPoolExecutor(min(8, torch.get_num_threads())) as pool:
         list(pool.map(lambda place: replace(*place), places))
     if packed is WideningLinear:
-        model.float()
+        widen(model, matrices=True)
