@@ -2,6 +2,7 @@
 
 import resource
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -105,7 +106,8 @@ def wide_analysis(study: Study) -> None:
     paths = sorted(wide.folder.glob(f"{RESULTS}/embeddings/*/mean/*.h5"))
     layers = np.array([read_layer(path)[1] for path in paths], dtype=float)
     rows = [{"narrative": text.narrative, "author": text.author} for text in texts]
-    theirs, _ = timed(lambda: plain_script.analyse(layers, rows, wide.folder))
+    with warnings.catch_warnings(action="ignore"):
+        theirs, _ = timed(lambda: plain_script.analyse(layers, rows, wide.folder))
     speed_up(f"`paper` after embedding, {len(layers)} x 2,048", ours, "plain script", theirs)
 
 

@@ -10,13 +10,14 @@ from analysis import permutations, projection
 from commands import new_author, rewrite_jobs, scale, sweep, whole
 from embedding import even, uneven
 from large import gpu, large_encoder, wide_analysis
-from rewriting import new_rewrites
+from rewriting import first_release, new_rewrites
 from studies import Study
 from timing import HEADER
 
 USUAL = (whole, new_author, rewrite_jobs, sweep, even, uneven, projection, permutations)
 PARTS = {
-    part.__name__: part for part in (*USUAL, scale, new_rewrites, large_encoder, wide_analysis, gpu)
+    part.__name__: part
+    for part in (*USUAL, scale, new_rewrites, first_release, large_encoder, wide_analysis, gpu)
 }
 
 

@@ -59,19 +59,27 @@ def test_one_encoders_failure_costs_its_own_analysis_alone(study, tmp_path):
     texts = read_corpus"""
     job.write_text(job.read_text().replace("    texts = read_corpus", fault))
     (study.folder / "fail").touch()
+    # The vectors do not exist when the run is planned, and must count all the same.
+    sizing = study.folder / "workflow/narrative_layers/engine/sizing.py"
+    sizing.write_text(
+        sizing.read_text().replace("10 * _layer_mb(input)", "4321 * (_layer_mb(input) > 0)")
+    )
     output = study.run(*PROFILE, *QUICK, cores=None, fails=True).output
     told = output.partition("Submission analysis_two_cls failed")[2].splitlines()
     assert told[1].startswith("Rule gdv failed: see results/small/logs/gdv/two/cls/layer_01.log")
     assert told[2] == "MemoryError: made to fail"
     assert output.count("failed") <= 5
+    views = [line for _, line in submissions(study, failures=1) if "_cls_" in line]
+    assert [int(re.search(r"MinMemoryNode=(\d+)M", line)[1]) > 5000 for line in views] == [True] * 3
     measured = study.results.glob("work/evidence/*/cls/layer_01.json")
     assert {path.parts[-3] for path in measured} & set(names) == {"one", "three"}
 
     (study.folder / "fail").unlink()
     before = len(submissions(study, failures=1))
-    again = study.run(*PROFILE, *QUICK, cores=None)
+    again = study.run(*PROFILE, *QUICK, "--set-resources", "evidence:seconds=600", cores=None)
     assert (again.jobs["evidence"], "embed" in again.jobs) == (2, False)
-    assert len(submissions(study, failures=1)) == before + 2
+    later = [line for _, line in submissions(study, failures=1)[before:]]
+    assert sorted(minutes_asked(line) > 10 for line in later) == [False, True]
     assert {row["encoder"] for row in study.table("gdv.csv")} == set(names)
 
 

@@ -106,5 +106,8 @@ def pack_linear_layers(model: nn.Module, packed: type[OneDnnLinear | WideningLin
     ]
     with ThreadPoolExecutor(min(8, torch.get_num_threads())) as pool:
         list(pool.map(lambda place: replace(*place), places))
+    # glibc keeps the gaps that the temporary copies leave: a gigabyte, for a 3B model.
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
     if packed is WideningLinear:
         widen(model, matrices=True)
