@@ -42,6 +42,7 @@ def _products(read: int, written: int) -> float:
     inputs: dict[torch.nn.Module, tuple[torch.Tensor]] = {}
     for layer in layers:
         layer.register_forward_pre_hook(inputs.__setitem__)
+    model.set_attn_implementation("sdpa")
     with torch.inference_mode():
         model(torch.arange(rows)[None])
         (body, _), (head, _) = in_turns(

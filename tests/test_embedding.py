@@ -218,7 +218,9 @@ def test_matrices_are_loaded_in_the_precision_asked_for(encoder, as_on_a_gpu):
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16])
 def test_a_packed_layer_gives_the_same_product_and_leaves_a_tied_weight_whole(dtype):
-    if not (packed := packing.best_layer(dtype)):
+    # oneDNN multiplies float32 on any processor, even where it is not chosen.
+    packed = packing.OneDnnLinear if dtype == torch.float32 else packing.best_layer(dtype)
+    if not (packed and torch.backends.mkldnn.is_available()):
         pytest.skip("this processor keeps torch's own layers")
     torch.manual_seed(0)
     model, x = torch.nn.Sequential(torch.nn.Linear(2048, 2048, dtype=dtype)), torch.randn(3, 2048)

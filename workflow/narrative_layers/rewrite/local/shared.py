@@ -135,14 +135,16 @@ def read_together(model: Any, feeds: Sequence[Feed]) -> Tensor:
         torch.tensor([x for feed in feeds for x in getattr(feed, name)], device=model.device)
         for name in ("tokens", "owners", "positions")
     )
+    # A list suits whichever GPU has the last layer. Not every kernel takes an empty one.
+    wanted = (owners != PROMPT).nonzero()[:, 0].tolist()
     logits: Tensor = model(
         input_ids=tokens[None],
         position_ids=positions[None],
         use_cache=False,
-        logits_to_keep=(owners != PROMPT).nonzero()[:, 0].tolist(),  # a tensor suits one GPU only
+        logits_to_keep=wanted or [0],
         step=_Step(feeds),
     ).logits
-    return logits[0].float().cpu()
+    return logits[0, : len(wanted)].float().cpu()
 
 
 def share_prompts(model: Any, sample: list[int]) -> bool:
