@@ -93,7 +93,8 @@ def _weigh(rows: Tensor, keys: Tensor, values: Tensor, mask: Tensor, options: An
     if sinks is not None:
         each_row = sinks.float().repeat_interleave(total.numel() // len(sinks))
         total = total.logaddexp(each_row.view_as(total))
-    return (scores - total).exp().to(values.dtype) @ values
+    weights: Tensor = (scores - total).exp()
+    return weights.to(values.dtype) @ values
 
 
 def _attend(
