@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[1]
 SNAKEMAKE = str(Path(sys.executable).with_name("snakemake"))
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 KEY = "sk-test-0123456789abcdef"
+CORPUS = "results/small/corpus.jsonl"
 EXCERPTS = {
     "storm": "The old sailor watched the storm break over the harbour and worried about his boat.",
     "garden": "A girl found a brass key in the garden and hid it from her curious brother.",
@@ -102,7 +103,7 @@ class Study:
             shutil.copytree(ROOT / name, self.folder / name)
         self.snakefile = Path(shutil.copy(ROOT / "Snakefile", self.folder))
 
-    def start(self, *arguments, cores="4"):
+    def start(self, *arguments, cores="4", stderr=subprocess.STDOUT):
         (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
         command = [SNAKEMAKE, *arguments, "-s", self.snakefile, "--configfile", "study.yaml"]
         return subprocess.Popen(
@@ -110,7 +111,7 @@ class Study:
             cwd=self.folder,
             env=self.environment,
             stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stderr=stderr,
             text=True,
             start_new_session=True,
         )

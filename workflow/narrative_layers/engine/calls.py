@@ -1,9 +1,11 @@
 """How a rule calls its job in narrative_layers.jobs. runner.py is the other end."""
 
+import atexit
 import json
 import os
+import shutil
 import sys
-import uuid
+import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -28,7 +30,8 @@ def prepare_environment() -> None:
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.getenv("PATH", "")])
     os.environ["NARRATIVE_LAYERS_RUNNER"] = str(Path(__file__).with_name("runner.py"))
     os.environ["NARRATIVE_LAYERS_ENVS"] = str(PROJECT / "envs")
-    os.environ["NARRATIVE_LAYERS_RUN"] = uuid.uuid4().hex
+    os.environ["NARRATIVE_LAYERS_SAID"] = said = tempfile.mkdtemp(prefix="narrative-layers-")
+    atexit.register(shutil.rmtree, said, ignore_errors=True)
     tune_child_processes()
 
 

@@ -13,6 +13,7 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 from narrative_layers.engine.failures import failure_in, is_first_to_say, remove_outputs
 from narrative_layers.engine.internals import console_handlers, is_module, submits_to_cluster
+from narrative_layers.engine.lines import WholeLines
 from narrative_layers.engine.submissions import PREFIX
 from narrative_layers.errors import FULL_DISK, NO_SPACE, UserError, explain, is_full_disk
 
@@ -34,8 +35,7 @@ def _is_new(message: str) -> bool:
 
 def _say_once(message: str) -> None:
     if _is_new(message):
-        # In one piece, so that another thread cannot write before the line ends.
-        print(f"{message}\n", end="", file=sys.stderr, flush=True)
+        print(message, file=sys.stderr, flush=True)
 
 
 def _say_error(message: str) -> None:
@@ -117,3 +117,5 @@ def condense_console(workflow: Workflow) -> None:
     logging.raiseExceptions = False
     for handler in console_handlers(workflow):
         handler.addFilter(keep)
+        handler.setStream(WholeLines(handler.stream))
+        sys.stderr = WholeLines(sys.stderr)

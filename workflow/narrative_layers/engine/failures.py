@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -24,10 +23,9 @@ def failure_in(log: Path) -> str | None:
 
 def is_first_to_say(message: str) -> bool:
     """Jobs that run side by side often fail for one reason. The first leaves an empty file."""
-    run = os.getenv("NARRATIVE_LAYERS_RUN")
-    key = hashlib.sha256(f"{run}{message}".encode(errors="replace")).hexdigest()
+    key = hashlib.sha256(message.encode(errors="replace")).hexdigest()
     try:
-        Path(tempfile.gettempdir(), f"narrative-layers-{key[:32]}").touch(exist_ok=False)
+        Path(os.environ["NARRATIVE_LAYERS_SAID"], key).touch(exist_ok=False)
     except OSError as error:
         return not isinstance(error, FileExistsError)
     return True

@@ -90,12 +90,13 @@ def share_overrides(workflow: Workflow, rule: str, copy: str) -> None:
         threads.setdefault(copy, threads[rule])
 
 
-def console_handlers(workflow: Workflow) -> list[logging.Handler]:
+def console_handlers(workflow: Workflow) -> "list[logging.StreamHandler[Any]]":
     """None for a dry run, a submitted job or --verbose, which should show every line."""
     output = workflow.output_settings
     if output.dryrun or output.verbose or is_submitted_job(workflow):
         return []
-    return [handler for handler in logger.handlers if handler.name == "DefaultStreamHandler"]
+    streams = (each for each in logger.handlers if isinstance(each, logging.StreamHandler))
+    return [handler for handler in streams if handler.name == "DefaultStreamHandler"]
 
 
 def run_jobs_in_threads(workflow: Workflow) -> None:

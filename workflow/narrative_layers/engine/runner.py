@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, TextIO
+from typing import Any, TextIO, cast
 
 FUNCTION = "$function"
 
@@ -25,9 +25,10 @@ class _Tee(io.TextIOBase):
 
     def write(self, text: str) -> int:
         self.write_to_log(text)
-        self.console.write(text)
+        return self.console.write(text)
+
+    def flush(self) -> None:
         self.console.flush()
-        return len(text)
 
     def write_to_log(self, text: str) -> None:
         # On a full disk, the message that says so must still reach the console.
@@ -74,11 +75,12 @@ def main() -> int:
     _cap_threads()
     _import_this_package()
     from narrative_layers.engine.failures import is_first_to_say, remove_outputs
+    from narrative_layers.engine.lines import WholeLines
     from narrative_layers.errors import explain
 
     log = Path(sys.argv[1])
     log.unlink(missing_ok=True)
-    sys.stdout = sys.stderr = output = _Tee(sys.stderr, log)
+    sys.stdout = sys.stderr = output = _Tee(cast(TextIO, WholeLines(sys.stderr)), log)
 
     def warn_once(message: Warning | str, *details: Any) -> None:
         text = f"Warning: {message}\n"
