@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from narrative_layers.embed.rounding import is_close
 from narrative_layers.models.packing import PackedLinear
 
 _ROUNDING = {torch.float32: 2e-6, torch.bfloat16: 4e-3}
@@ -29,15 +30,13 @@ def skip_unused_tokens(
     layers = [module for module in model.modules() if isinstance(module, PackedLinear | nn.Linear)]
     hooks = [layer.register_forward_pre_hook(lambda m, _: called.append(m)) for layer in layers]
     expected = first_tokens()
-    size = np.linalg.norm(expected, axis=-1)
     for hook in hooks:
         hook.remove()
     for layer in reversed(called):
         whole = layer.forward
         layer.forward = partial(_on_first_token, whole)
         try:
-            change = np.linalg.norm(first_tokens() - expected, axis=-1)
-            unchanged = (change <= _ROUNDING[dtype] * size).all()
+            unchanged = is_close(expected, first_tokens(), _ROUNDING[dtype])
         except RuntimeError:  # the model reshapes this layer's output in its own way
             unchanged = False
         if not unchanged:

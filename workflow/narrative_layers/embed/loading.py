@@ -6,8 +6,7 @@ from typing import Any
 import torch
 import transformers
 
-from narrative_layers.errors import UserError, first_line
-from narrative_layers.models.devices import Device, check_placed, is_out_of_memory
+from narrative_layers.models.devices import Device, check_placed, explaining_loading
 
 UNSTATED_MAX_LENGTH = 512
 
@@ -44,18 +43,13 @@ def load(
     """The tokenizer and the model."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    try:
+    with explaining_loading(folder, "encoders"):
         tokenizer = transformers.AutoTokenizer.from_pretrained(
             folder, trust_remote_code=False, truncation_side="right"
         )
         if len(tokenizer) <= len(tokenizer.all_special_ids):
             raise ValueError("it has no tokenizer files")
         return tokenizer, _model(folder, device, dtype, random_seed)
-    except Exception as error:  # safetensors' and tokenizers' errors share no base class
-        if is_out_of_memory(error):
-            raise
-        cause = first_line(error)
-        raise UserError(f"encoders: the model in {folder} cannot be loaded: {cause}") from None
 
 
 def longest_input(tokenizer: Any, model: Any) -> int:

@@ -14,6 +14,7 @@ from narrative_layers.embed.attention import use_onednn_attention
 from narrative_layers.embed.batching import large_batches_in_turn, small_batches_in_parallel
 from narrative_layers.embed.first_token import skip_unused_tokens
 from narrative_layers.embed.loading import load, longest_input
+from narrative_layers.embed.rounding import is_close
 from narrative_layers.embed.taps import Taps
 from narrative_layers.errors import UserError
 from narrative_layers.models.devices import CPU, Device
@@ -27,11 +28,6 @@ Batch = tuple[list[int], Pooled]  # positions among the texts given, and their v
 # How far rounding can move a vector, as a share of its length.
 ROUNDING = {torch.float32: 1e-5, torch.bfloat16: 3e-2}
 SAMPLE = "It was the best of times, it was the worst of times."
-
-
-def _is_close(one: NDArray[np.float32], other: NDArray[np.float32], share: float) -> bool:
-    change, size = (np.linalg.norm(x, axis=-1) for x in (one - other, one))
-    return bool((change <= share * size).all())
 
 
 class Embedder:
@@ -74,7 +70,7 @@ class Embedder:
         texts = [ids, [ids[0], *[ids[1]] * (len(ids) - 1)]]
         # The same batch in another order is rounded alike, so the test is sharp in bfloat16 too.
         one, other = (self.forward(batch, ["cls"])["cls"][-1, 0] for batch in (texts, texts[::-1]))
-        return _is_close(one, other, ROUNDING[torch.float32])
+        return is_close(one, other, ROUNDING[torch.float32])
 
     def _ignores_padding(self, long: Tokens) -> bool:
         """Convolutions and Fourier transforms (ConvBERT, MobileBERT, FNet) reach past the mask."""
@@ -89,8 +85,8 @@ class Embedder:
         # Batches of one shape are rounded alike, so the second test is sharp in bfloat16 too.
         return (
             len(short) < len(long)
-            and _is_close(alone, padded, ROUNDING[self.dtype])
-            and _is_close(padded, padded_otherwise, ROUNDING[torch.float32])
+            and is_close(alone, padded, ROUNDING[self.dtype])
+            and is_close(padded, padded_otherwise, ROUNDING[torch.float32])
         )
 
     def tokenize(self, texts: Sequence[str]) -> tuple[list[Tokens], list[bool]]:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -77,6 +78,17 @@ def is_out_of_memory(error: BaseException) -> bool:
     return isinstance(error, torch.OutOfMemoryError) or (
         isinstance(error, RuntimeError) and "MPS backend out of memory" in str(error)
     )
+
+
+@contextmanager
+def explaining_loading(folder: Path, setting: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # safetensors' and tokenizers' errors share no base class
+        if is_out_of_memory(error):
+            raise
+        cause = first_line(error)
+        raise UserError(f"{setting}: the model in {folder} cannot be loaded: {cause}") from None
 
 
 @contextmanager

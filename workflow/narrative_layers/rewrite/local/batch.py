@@ -66,7 +66,7 @@ class SharedBatch:
         self.bytes_a_token = 0  # until the first step has shown it
         self.groups: list[_Group] = []
         self.idle: list[Memory] = []
-        self.tokens_read = 0
+        self.work_done = 0  # in tokens
 
     def step(self, drafts: list[Draft]) -> dict[Draft, Tensor]:
         """The logits for the next token of those drafts that have had their turn."""
@@ -81,7 +81,7 @@ class SharedBatch:
             if draft not in started:
                 self._admit(draft)
         feeds, writing = zip(*(group.feed() for group in self.groups), strict=True)
-        self.tokens_read += sum(len(feed.tokens) for feed in feeds)
+        self.work_done += sum(len(feed.tokens) for feed in feeds)
         logits = read_together(self.model, feeds)
         self.bytes_a_token = feeds[0].memory.bytes_a_token()
         return dict(zip((draft for each in writing for draft in each), logits, strict=True))
@@ -114,7 +114,7 @@ class OneAtATime:
         self.model = model
         self.draft: Draft | None = None
         self.cache: Any = None
-        self.tokens_read = 0
+        self.work_done = 0  # in steps, so that one long prompt does not skew the pace
 
     def step(self, drafts: list[Draft]) -> dict[Draft, Tensor]:
         if self.draft is None or self.draft not in drafts:
@@ -124,7 +124,7 @@ class OneAtATime:
             if self.cache is not None
             else self.draft.prompt + self.draft.written
         )
-        self.tokens_read += 1  # a prompt takes one step too, and the pace goes by steps
+        self.work_done += 1
         ids = torch.tensor([tokens], device=self.model.device)
         output = self.model(input_ids=ids, cache=self.cache, use_cache=True)
         self.cache = output.get("cache")

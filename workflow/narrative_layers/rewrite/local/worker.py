@@ -52,12 +52,12 @@ def _serve(folder: Path, gpus: int, inbox: SimpleQueue[Any]) -> None:
                     writer.drafts.pop(content, None)
                 elif not writer.add(content):
                     _send("overflow", content["number"])
-            started, read = time.perf_counter(), writer.batch.tokens_read
+            started, before = time.perf_counter(), writer.batch.work_done
             for written in writer.step():
                 _send("written", written)
             step = Step(
                 seconds=time.perf_counter() - started,
-                tokens=writer.batch.tokens_read - read,
+                tokens=writer.batch.work_done - before,
                 nearly_free=writer.batch.nearly_free,
                 lengths=[(number, len(draft.written)) for number, draft in writer.drafts.items()],
             )

@@ -10,7 +10,7 @@ import transformers
 from jinja2 import TemplateError
 
 from narrative_layers.errors import UserError, first_line
-from narrative_layers.models.devices import CPU, Device, check_placed, is_out_of_memory
+from narrative_layers.models.devices import CPU, Device, check_placed, explaining_loading
 from narrative_layers.models.packing import best_layer, pack_linear_layers
 from narrative_layers.rewrite.local.batch import Draft, OneAtATime, SharedBatch
 from narrative_layers.rewrite.local.messages import Order, Written
@@ -21,7 +21,7 @@ SAMPLE = "It was the best of times."
 
 
 def _load(folder: Path, device: Device) -> tuple[Any, Any]:
-    try:
+    with explaining_loading(folder, "rewriter.model"):
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template, so it is no chat model")
@@ -31,13 +31,6 @@ def _load(folder: Path, device: Device) -> tuple[Any, Any]:
         model = getattr(transformers, saved_as).from_pretrained(
             folder, dtype="auto", **device.placement()
         )
-    except Exception as error:  # safetensors' and tokenizers' errors share no base class
-        if is_out_of_memory(error):
-            raise
-        cause = first_line(error)
-        raise UserError(
-            f"rewriter.model: the model in {folder} cannot be loaded: {cause}"
-        ) from None
     check_placed(model)
     if device == CPU and (packed := best_layer(model.dtype)):
         pack_linear_layers(model, packed)
