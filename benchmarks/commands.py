@@ -12,13 +12,13 @@ import numpy as np
 import yaml
 
 import plain_script
-from narrative_layers.config import validate
 from narrative_layers.formats.corpus import write_corpus
 from narrative_layers.limits import MAX_TEXTS
 from narrative_layers.models.hub import download
 from narrative_layers.project import PROJECT
 from narrative_layers.rewrite.history import look_up, open_store
 from narrative_layers.rewrite.tasks import plan_tasks
+from narrative_layers.validation import validate
 from studies import CORPUS, EMBEDDED, SNAKEMAKE, Study, precisions
 from timing import command, in_turns, share, speed_up
 

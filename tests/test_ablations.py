@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import narrative_layers as nl
+from narrative_layers.catalogue import ABLATIONS
+from narrative_layers.config import Config
 from narrative_layers.corpus.ablations import nameless, shuffled, unpunctuated
 from narrative_layers.files import read_json
 from narrative_layers.formats.corpus import Text, read_corpus, write_corpus
@@ -83,3 +85,8 @@ def test_an_ablation_reruns_nothing_that_was_measured_before(study):
     study.config["ablations"] = []
     study.run("results/small/work/cleaned")
     assert not [*study.results.glob("embeddings/*~*"), *study.results.glob("ablations/*")]
+
+
+def test_the_config_offers_each_ablation_of_the_catalogue():
+    offered = Config.model_json_schema()["properties"]["ablations"]["items"]["enum"]
+    assert offered == [each.name for each in ABLATIONS if each.function]

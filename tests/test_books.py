@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from narrative_layers.config import validate
 from narrative_layers.corpus.book import stretches_of
 from narrative_layers.corpus.folder import input_digest
 from narrative_layers.corpus.overlap import words
@@ -16,6 +15,7 @@ from narrative_layers.corpus.typography import unify
 from narrative_layers.errors import UserError
 from narrative_layers.figures.fonts import NO_FONT
 from narrative_layers.limits import MAX_BOOK_BYTES, MAX_FOLDER_BYTES
+from narrative_layers.validation import validate
 from study import Study
 
 SENTENCES = [f"On day {n} the old ferry took Mr. Gray over the river." for n in range(200)]

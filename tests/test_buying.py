@@ -8,13 +8,14 @@ import pytest
 import yaml
 
 from fault_server import FaultServer, completion, passage, prompt, retelling
-from narrative_layers.config import Rewriter, validate
+from narrative_layers.config import Rewriter
 from narrative_layers.files import digest
 from narrative_layers.report.verdict import ALPHA
 from narrative_layers.rewrite.history import look_up
 from narrative_layers.rewrite.plan import describe_plan, warn_of_small_design
 from narrative_layers.rewrite.store import Reply, ReplyStore, parse_reply
 from narrative_layers.rewrite.tasks import plan_tasks
+from narrative_layers.validation import validate
 from study import EXCERPTS, ROOT
 from test_cleaning import FERRY, STORY
 from test_config import DEFAULT, excerpt_task

@@ -7,9 +7,9 @@ import pytest
 import yaml
 
 from fault_server import FaultServer, completion, passage, retelling
-from narrative_layers.config import validate
 from narrative_layers.rewrite.faults import Fault
 from narrative_layers.rewrite.tasks import plan_tasks
+from narrative_layers.validation import validate
 from study import PROMPT, ROOT, Study
 
 CASES_FOLDER = ROOT / "tests/cases"

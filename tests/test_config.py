@@ -3,9 +3,10 @@ import re
 import pytest
 import yaml
 
-from narrative_layers.config import Config, section_in, validate
+from narrative_layers.config import Config
 from narrative_layers.errors import UserError
 from narrative_layers.rewrite.tasks import plan_tasks
+from narrative_layers.validation import section_in, validate
 from study import ROOT, Study
 
 DEFAULT = yaml.safe_load((ROOT / "config/config.yaml").read_text(encoding="utf-8"))

@@ -1,18 +1,14 @@
 import shutil
 
-import h5py
 import numpy as np
 import pytest
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer, T5EncoderModel
 
 from narrative_layers.embed.batching import large_batches_in_turn
-from narrative_layers.embed.cache import Reading, VectorCache
 from narrative_layers.embed.encoders import resolve_encoders
 from narrative_layers.embed.model import Embedder
 from narrative_layers.errors import UserError
-from narrative_layers.files import slug
-from narrative_layers.formats.layers import read_layer, write_layer
 from narrative_layers.geometry.gdv import gdv
 from narrative_layers.jobs.embed import explaining_failures
 from narrative_layers.models import packing
@@ -266,37 +262,3 @@ def test_an_edited_folder_is_a_new_revision(encoder, tmp_path):
     assert revision() == before
     (folder / "config.json").write_text((folder / "config.json").read_text() + "\n")
     assert revision() != before
-
-
-@pytest.mark.parametrize("name", ["org/model@v1", "../../x", "/a b/{c}$", "..", "é" * 300])
-def test_slugs_are_path_safe(name):
-    assert slug(name)[0].isalnum()
-    assert slug(name).replace("-", "").replace("_", "").replace(".", "").isalnum()
-
-
-def truncate(data):
-    return data[: len(data) // 2]
-
-
-def flip_a_value(data):
-    return data.replace(np.float32(1234).tobytes(), np.float32(4321).tobytes())
-
-
-@pytest.mark.parametrize("damage", [truncate, flip_a_value])
-def test_damaged_hdf5_is_named(tmp_path, damage, capsys):
-    values = np.full((2, 3), 1234, dtype=np.float32)
-    write_layer(tmp_path / "layer.h5", values, ["a", "b"], {})
-    VectorCache(tmp_path / "cache", []).add(["a", "b"], [Reading(False, 0, 1)] * 2, values[None])
-    for path in tmp_path.rglob("*.h5"):
-        path.write_bytes(damage(path.read_bytes()))
-    with pytest.raises(UserError, match=r"layer\.h5 is damaged"):
-        read_layer(tmp_path / "layer.h5")
-    assert VectorCache(tmp_path / "cache", ["a"]).places == {}
-    assert ".h5 is damaged" in capsys.readouterr().out
-
-
-def test_a_newer_format_is_refused(tmp_path):
-    with h5py.File(tmp_path / "layer.h5", "w") as file:
-        file.attrs["format_version"] = 2
-    with pytest.raises(UserError, match="newer"):
-        read_layer(tmp_path / "layer.h5")

@@ -7,10 +7,10 @@ from itertools import cycle, product
 import pytest
 import yaml
 
-from narrative_layers.config import validate
 from narrative_layers.rewrite.checks import judge
 from narrative_layers.rewrite.history import look_up, open_store
 from narrative_layers.rewrite.tasks import plan_tasks
+from narrative_layers.validation import validate
 from study import ROOT
 from test_cleaning import SCRIPTS, marked
 from test_config import DEFAULT

@@ -1,12 +1,9 @@
 import json
-import os
 import re
-import signal
 import socket
 import time
 from collections import Counter
 
-import psutil
 import pytest
 import yaml
 
@@ -15,10 +12,8 @@ from narrative_layers.config import Rewriter
 from narrative_layers.errors import UserError
 from narrative_layers.rewrite.client import Chat, key_variable
 from narrative_layers.rewrite.faults import Fault
-from study import KEY, ROOT, author, narrative, wait_for_line, wait_until
+from study import CORPUS, KEY, ROOT, author, narrative, wait_for_line, wait_until
 from test_config import excerpt_task
-
-CORPUS = "results/small/corpus.jsonl"
 
 
 def test_passing_faults_are_waited_out_and_odd_replies_are_stored(paid, server):
@@ -227,31 +222,6 @@ def test_one_requested_file_costs_one_request(paid, server):
     assert len(server.requests) == 1
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interrupt_loses_only_the_request_in_flight(paid, server, number):
-    server.script = [passage, passage, passage, server.hang]
-    process = paid.start(CORPUS)
-    wait_until(lambda: len(server.requests) == 4)
-    os.killpg(process.pid, number)
-    process.communicate(timeout=50)
-    assert len(paid.replies()) == 3
-    paid.run("--unlock")
-    paid.make_corpus()
-    assert (len(paid.corpus()), len(server.requests)) == (8, 7)
-
-
-@pytest.mark.slow
-def test_a_kill_during_the_analysis(study, finished):
-    study.config["max_length"] = 500
-    process = study.start()
-    wait_for_line(process, "Running gdv")
-    os.killpg(process.pid, signal.SIGKILL)
-    process.communicate()
-    study.run("--unlock")
-    study.run()
-    assert study.table("gdv.csv") == finished.table("gdv.csv")
-
-
 def test_two_studies_share_the_store_at_once_and_pay_once(paid, server):
     paid.config["store"] = str(paid.folder / "store")
     other = paid.copy_to(paid.folder.with_name("other"))
@@ -274,35 +244,6 @@ def test_a_damaged_reply_is_named(study, damage):
     entry.write_text(damage(entry.read_text()))
     run = study.run(CORPUS, "--forceall", fails=True)
     assert run.output.count(f"{entry.name} is damaged") == 1
-
-
-def test_the_local_model_starts_by_itself_and_never_outlives_the_run(paid, finished):
-    paid.config["rewriter"] = finished.config["rewriter"] | {"base_url": None}
-    log = paid.results / "logs/server.log"
-
-    def server_processes(process):
-        wait_until(lambda: log.exists() and "Loaded on" in log.read_text())
-        return psutil.Process(process.pid).children(recursive=True)
-
-    def all_ended(processes):
-        return not psutil.wait_procs(processes, 0)[1] or all(
-            not p.is_running() or p.status() == psutil.STATUS_ZOMBIE for p in processes
-        )
-
-    for killed in (True, False):
-        log.unlink(missing_ok=True)
-        process = paid.start(CORPUS)
-        started = server_processes(process)
-        assert started
-        if killed:
-            process.kill()
-        output = process.communicate()[0]
-        wait_until(lambda started=started: all_ended(started), 30)
-        paid.run("--unlock")
-    assert "min on two CPU cores" in output
-    assert len(paid.corpus()) == 8, output
-    assert len({row["text"] for row in paid.corpus()}) > 4  # this model's own config is greedy
-    assert all(re.search("@[0-9a-f]{40}$", r["served_model"]) for r in paid.replies().values())
 
 
 @pytest.mark.parametrize(

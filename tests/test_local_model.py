@@ -9,7 +9,6 @@ import torch
 from scipy.stats import chisquare
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, TopPLogitsWarper
 
-from narrative_layers.config import validate
 from narrative_layers.errors import UserError
 from narrative_layers.models.hub import download
 from narrative_layers.rewrite.advice import PromptRefusedError
@@ -20,6 +19,7 @@ from narrative_layers.rewrite.local.orders import as_order, ignored_fields
 from narrative_layers.rewrite.local.sampling import Sampler, keep_nucleus
 from narrative_layers.rewrite.local.writer import Writer
 from narrative_layers.rewrite.tasks import plan_tasks
+from narrative_layers.validation import validate
 from study import CHAT_MODEL, EXCERPTS
 
 SMALL = {"hidden_size": 32, "num_hidden_layers": 2, "intermediate_size": 32, "vocab_size": 49152}
@@ -104,12 +104,12 @@ def test_a_prompt_is_read_once_and_a_reply_depends_on_its_seed_alone(tmp_path):
     untrained(tmp_path, "llama")
     text, writer = EXCERPTS["storm"], Writer(tmp_path)
     drafts = write(writer, [order(n, text, seed=n) for n in range(5)])
-    assert writer.batch.tokens_read == len(drafts[0].prompt) - 1 + 5 * 8
+    assert writer.batch.work_done == len(drafts[0].prompt) - 1 + 5 * 8
     assert len({tuple(draft.written) for draft in drafts}) == 5
 
-    before = writer.batch.tokens_read
+    before = writer.batch.work_done
     [styled] = write(writer, [order(9, f"{text} As a poet.")])
-    assert writer.batch.tokens_read - before < len(styled.prompt) / 2
+    assert writer.batch.work_done - before < len(styled.prompt) / 2
 
     writer.batch.room = 1  # so that each has to wait for the last
     alone = write(writer, [order(n, text, seed=n) for n in range(5)])

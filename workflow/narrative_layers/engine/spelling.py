@@ -8,8 +8,9 @@ import yaml
 from pydantic import BaseModel
 from snakemake.utils import update_config
 
-from narrative_layers.config import Config, validate
+from narrative_layers.config import Config
 from narrative_layers.errors import UserError
+from narrative_layers.validation import validate
 
 # Stored replies are found by what these hold, so another spelling would ask for them all again.
 _PART_OF_REQUESTS = ("narratives", "authors", "rewriter")

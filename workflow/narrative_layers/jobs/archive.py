@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from narrative_layers.config import Config, validate
+from narrative_layers.config import Config
 from narrative_layers.corpus.folder import files_in
 from narrative_layers.embed.encoders import pin_name
 from narrative_layers.errors import UserError
@@ -18,6 +18,7 @@ from narrative_layers.project import locate
 from narrative_layers.rewrite.history import open_store
 from narrative_layers.rewrite.recording import record
 from narrative_layers.rewrite.tasks import plan_tasks
+from narrative_layers.validation import validate
 
 README = """\
 # The study "{study}"

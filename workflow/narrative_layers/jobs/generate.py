@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from narrative_layers.config import validate
 from narrative_layers.files import write_json
 from narrative_layers.rewrite.session import Session
 from narrative_layers.rewrite.tasks import plan_tasks
+from narrative_layers.validation import validate
 
 
 def run(weights: Path, receipt: Path, *, config: dict[str, Any]) -> None:
