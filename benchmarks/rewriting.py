@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import tarfile
-from dataclasses import replace
+from functools import cache
 
 import torch
 
@@ -19,13 +19,21 @@ from timing import in_turns, share, speed_up
 
 EXCERPTS, REPEATS = 6, DEFAULT["repeats"]
 AUTHORS = [*DEFAULT["authors"], {"name": "austen", "style": "Jane Austen"}]
+SETTINGS = (
+    f"narratives={json.dumps(DEFAULT['narratives'][:EXCERPTS])}",
+    f"authors={json.dumps(AUTHORS)}",
+)
+WORK = f"{EXCERPTS * REPEATS} new rewrites"
 FIRST_RELEASE = "af084fe"
 PATIENCE = 2  # the first release is stopped after this many times our time
 
 
-def _settings(excerpts: int) -> tuple[str, str]:
-    narratives = DEFAULT["narratives"][:excerpts]
-    return f"narratives={json.dumps(narratives)}", f"authors={json.dumps(AUTHORS)}"
+@cache
+def _ours(study: Study) -> tuple[Study, float]:
+    """The finished study and its time, which both parts compare."""
+    download(DEFAULT["rewriter"]["model"], "model")
+    fresh = Study(study.beside("rewrites").folder)
+    return fresh, fresh.run(CORPUS, *SETTINGS)
 
 
 def _tokens(study: Study) -> tuple[int, int]:
@@ -64,28 +72,25 @@ def _llama_cpp(program: str, gguf: str, read: int, written: int) -> float:
 
 def new_rewrites(study: Study) -> None:
     """LLAMA_BATCHED_BENCH and LLAMA_GGUF name llama.cpp's program and the model in bfloat16."""
-    download(DEFAULT["rewriter"]["model"], "model")
-    fresh = Study(study.beside("rewrites").folder)
-    ours = fresh.run(CORPUS, *_settings(EXCERPTS))
+    fresh, ours = _ours(study)
     read, written = _tokens(fresh)
     remark = f"{read:,} tokens read and {written:,} written"
-    share("60 new rewrites", ours, "their products alone", _products(read, written), remark)
+    share(WORK, ours, "their products alone", _products(read, written), remark)
     if program := os.getenv("LLAMA_BATCHED_BENCH"):
         theirs = _llama_cpp(program, os.environ["LLAMA_GGUF"], read, written)
-        speed_up("60 new rewrites", ours, "llama.cpp at its best", theirs)
+        speed_up(WORK, ours, "llama.cpp at its best", theirs)
 
 
 def first_release(study: Study) -> None:
-    """The rewrites of one excerpt, beside the first release."""
-    download(DEFAULT["rewriter"]["model"], "model")
-    new, old = (Study(study.beside(name).folder) for name in ("this-release", "first-release"))
+    """The same rewrites, beside the first release."""
+    (_, ours), folder = _ours(study), study.beside("first-release").folder
     archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=PROJECT)
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(old.folder, filter="data")
-    ours, remark = new.run(CORPUS, *_settings(1)), ""
+        files.extractall(folder, filter="data")
     try:
-        theirs = replace(old, project=old.folder).run(CORPUS, *_settings(1), limit=PATIENCE * ours)
+        theirs = Study(folder, project=folder).run(CORPUS, *SETTINGS, limit=PATIENCE * ours)
+        remark = ""
     except subprocess.TimeoutExpired:
-        stored = len(list(old.folder.glob("store/replies/*/*")))
+        stored = len(list(folder.glob("store/replies/*/*")))
         theirs, remark = PATIENCE * ours, f"stopped then, with {stored} replies"
-    speed_up(f"{REPEATS} new rewrites", ours, FIRST_RELEASE, theirs, remark)
+    speed_up(WORK, ours, FIRST_RELEASE, theirs, remark)
