@@ -91,6 +91,13 @@ def test_a_bare_renamed_module_keeps_its_requests_in_flight(deployed):
     assert (process.returncode, len(server.requests)) == (0, 12), output
 
 
+def test_a_module_that_is_read_twice_keeps_snakemakes_messages(deployed):
+    with deployed.snakefile.open("a") as file:
+        file.write("use rule plan from narrative_layers as second_plan with:\n    threads: 1\n")
+        file.write("onstart:\n    logger.warning('Mind the gap.')\n")
+    assert deployed.run("plan").output.count("Mind the gap.") == 1
+
+
 def test_the_schema_is_the_config_models():
     text = (ROOT / "workflow/schemas/config.schema.json").read_text()
     assert text.strip() == cli.schema(), "run make format"

@@ -116,6 +116,8 @@ def condense_console(workflow: Workflow) -> None:
     # On a full disk, each line that Snakemake fails to log would print a traceback.
     logging.raiseExceptions = False
     for handler in console_handlers(workflow):
+        if isinstance(handler.stream, WholeLines):
+            continue  # each `use rule` of a module reads the Snakefile again
         handler.addFilter(keep)
         handler.setStream(WholeLines(handler.stream))
         sys.stderr = WholeLines(sys.stderr)
