@@ -81,7 +81,9 @@ def _release_pages(weight: Tensor) -> None:
 
     This only advises Linux. The values can still be read.
     """
-    if sys.platform == "linux" and weight.numel() >= _LARGE_WEIGHTS:
+    # A weight that was converted at loading has memory of its own, which would go to the swap.
+    is_mapped = not weight.untyped_storage().resizable()
+    if sys.platform == "linux" and is_mapped and weight.numel() >= _LARGE_WEIGHTS:
         start = weight.data_ptr() // mmap.PAGESIZE * mmap.PAGESIZE
         ctypes.CDLL(None).madvise(
             ctypes.c_void_p(start), ctypes.c_size_t(weight.nbytes), _MADV_PAGEOUT

@@ -23,14 +23,14 @@ def progress_bar(tasks: Sequence[Task], pace: Pace | None) -> Iterator[Show]:
             yield lambda finished: bar.update(len(finished) - bar.n)
         return
 
-    next_estimate = 0.0
+    next_estimate, shown = 0.0, 0
 
     def show(finished: Collection[str]) -> None:
-        nonlocal next_estimate
+        nonlocal next_estimate, shown
         # An estimate goes through every task, and the model needs the processor.
-        if time.monotonic() < next_estimate and len(finished) < len(tasks):
+        if time.monotonic() < next_estimate and len(finished) == shown:
             return
-        next_estimate = time.monotonic() + min(interval, 2)
+        next_estimate, shown = time.monotonic() + min(interval, 2), len(finished)
         left = pace.seconds_left([task for task in tasks if str(task) not in finished])
         if left is not None:
             amount = f"{left / 60:.0f} min" if left >= 90 else f"{left:.0f} s"

@@ -169,8 +169,11 @@ def share_prompts(model: Any, sample: list[int]) -> bool:
         rounding = 1e-4 if model.dtype == torch.float32 else 5e-2
         # Some models apply their window through their own mask, which a short sample cannot show.
         hides_window = has_window and not any(window for window, *_ in prompt.masks)
-        if not hides_window and (found - expected).norm() <= rounding * expected.norm():
+        change = float((found - expected).norm() / expected.norm())
+        if not hides_window and change <= rounding:
             return True
+        cause = "it applies its own window" if hides_window else f"its logits moved by {change:.1%}"
+        print(f"The model cannot share prompts: {cause}")
     except (RuntimeError, TypeError, ValueError, IndexError) as error:
         print(f"The model cannot share prompts: {error!r}")
     model.set_attn_implementation(own)

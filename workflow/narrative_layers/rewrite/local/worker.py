@@ -16,7 +16,7 @@ from narrative_layers.errors import UserError
 from narrative_layers.rewrite.local.messages import Step
 
 _ONE_AT_A_TIME = (
-    "This model's layers let it write only one reply at a time here. A server such as vLLM would "
+    "This model can write only one reply at a time here. A server such as vLLM would "
     "be much faster: see rewriter.base_url."
 )
 _channel = os.fdopen(os.dup(1), "w", buffering=1)
