@@ -44,7 +44,11 @@ def first_blocks_of_minilm(folder, blocks):
     from transformers import AutoModel, AutoTokenizer
 
     source = download("sentence-transformers/all-MiniLM-L6-v2", "encoders")
-    AutoModel.from_pretrained(source, num_hidden_layers=blocks).save_pretrained(folder)
+    model = AutoModel.from_pretrained(source, num_hidden_layers=blocks)
+    # After one block, this unit of [CLS] is 8.13 and varies by only 200 rounding steps. Z-scoring
+    # would magnify its rounding, and reruns could not be compared closely.
+    model.encoder.layer[-1].output.LayerNorm.weight.data[99] = 0
+    model.save_pretrained(folder)
     AutoTokenizer.from_pretrained(source).save_pretrained(folder)
     return folder
 

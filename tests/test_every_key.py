@@ -153,8 +153,7 @@ def assert_rerun_equals_fresh_run(study):
         if name.suffix == ".csv":
             # Rounding in the vectors can change how many steps MDS takes to the same result.
             tables = ([row | {"iterations": ""} for row in s.table(name)] for s in (study, fresh))
-            # Some units of this tiny encoder vary by a few of their last bits, so one bit shows.
-            assert_same_table(*tables, 1e-2 if name.name == "units.csv" else 1e-4)
+            assert_same_table(*tables)
         elif name.suffix == ".json":
             assert json.loads(left.read_bytes()) == json.loads(right.read_bytes()), name
         elif name.suffix == ".png":
