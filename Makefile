@@ -1,8 +1,13 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= $(VERSION)
 CORES ?= 8
 BIN := .venv/bin
+FETCHED_UV := $(if $(shell command -v uv),,.uv/bin/uv)
+UV := $(or $(FETCHED_UV),uv)
+INSTALL := $(UV) pip install --python $(BIN)/python
+PRINT_VERSION := -c 'import sys; print("%d.%d" % sys.version_info[:2])'
 
-.PHONY: study test lint format benchmark
+.PHONY: study test lint format benchmark pins
 
 study: .venv/requirements.installed
 	$(BIN)/snakemake --cores $(CORES)
@@ -26,11 +31,35 @@ format: .venv/dev.installed
 benchmark: .venv/benchmark.installed
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
-$(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11+: make PYTHON=...")'
-	$(PYTHON) -m venv .venv
+pins: | $(FETCHED_UV)
+	$(UV) run --no-project --python $(VERSION) envs/pin.py
 
-.venv/%.installed: envs/%.txt envs/requirements.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet -r envs/requirements.txt -r $<
-	$(BIN)/pip install --quiet --no-deps --editable .
-	touch $@
+# Debian's Python may lack either venv or pip, so both are tried. They run outside this folder,
+# where pyenv would read .python-version and refuse to start any other Python.
+.uv/bin/uv:
+	@echo "Installing uv into .uv"
+	@uv=$$(grep '^uv==' envs/dev.txt) folder=$$PWD/.uv; cd /; \
+	{ python3 -m venv "$$folder" && "$$folder/bin/python" -m pip install --quiet $$uv; } \
+	|| python3 -m pip install --quiet --upgrade --target "$$folder" $$uv \
+	|| { echo "Error: Install uv (https://docs.astral.sh/uv/), then run make again."; exit 1; }
+
+# A .venv that is of another Python, or no longer starts, is made anew.
+ifneq ($(shell $(BIN)/python $(PRINT_VERSION) 2>/dev/null),$(VERSION))
+.PHONY: .venv/pyvenv.cfg
+endif
+.venv/pyvenv.cfg: | $(FETCHED_UV)
+	@case $(PYTHON) in $(VERSION)) ;; *) [ "$$($(PYTHON) $(PRINT_VERSION))" = $(VERSION) ];; esac \
+	|| { echo "Error: PYTHON=$(PYTHON) is not Python $(VERSION). Leave PYTHON unset."; exit 1; }
+	$(UV) venv --quiet --clear --seed --python $(PYTHON) .venv
+
+# immutables goes first, so that a missing compiler shows before torch's gigabytes are downloaded.
+.venv/requirements.installed: envs/requirements.txt pyproject.toml .venv/pyvenv.cfg | $(FETCHED_UV)
+	@$(INSTALL) --quiet --constraints $< immutables || { \
+	echo "Error: Snakemake's immutables did not install. It needs the network, a C compiler and" \
+	"Python's headers: see docs/install.md."; exit 1; }
+	$(INSTALL) --requirements $< --editable .
+	@touch $@
+
+.venv/%.installed: envs/%.txt .venv/requirements.installed | $(FETCHED_UV)
+	$(INSTALL) --no-deps --requirements $<
+	@touch $@

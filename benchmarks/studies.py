@@ -47,7 +47,7 @@ class Study:
     corpus: Path | None = None  # None for the default study
     project: Path = PROJECT
 
-    def beside(self, name: str) -> "Study":
+    def beside(self, name: str) -> Study:
         """The same study in another folder, with nothing cached."""
         return Study(self.folder.with_name(name), self.corpus)
 

@@ -9,29 +9,28 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
-from typing import Any, TypeVar
+from typing import Any
 from unittest.mock import patch
 
 from narrative_layers.engine.tuning import tune_child_processes
 
-T = TypeVar("T")
 HEADER = "| work | time | beside | time | ratio | remark |\n" + "| --- " * 6 + "|"
 ROUNDS = 3
 
 
-def timed(work: Callable[[], T]) -> tuple[float, T]:
+def timed[T](work: Callable[[], T]) -> tuple[float, T]:
     started = time.perf_counter()
     result = work()
     return time.perf_counter() - started, result
 
 
-def in_turns(*works: Callable[[], T]) -> list[tuple[float, T]]:
+def in_turns[T](*works: Callable[[], T]) -> list[tuple[float, T]]:
     """Each work's median time and its result. Taking turns spreads a busy spell over them all."""
     rounds = [[timed(work) for work in works] for _ in range(ROUNDS)]
     return [(median(t for t, _ in runs), runs[0][1]) for runs in zip(*rounds, strict=True)]
 
 
-def as_a_job(work: Callable[..., T], *arguments: Any) -> T:
+def as_a_job[T](work: Callable[..., T], *arguments: Any) -> T:
     """In a new process with the jobs' allocator settings, which the peers then get too."""
     with patch.dict(os.environ), ProcessPoolExecutor(1, get_context("spawn")) as process:
         tune_child_processes()

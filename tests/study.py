@@ -19,6 +19,7 @@ import yaml
 
 ROOT = Path(__file__).parents[1]
 SNAKEMAKE = str(Path(sys.executable).with_name("snakemake"))
+UV = str(Path(sys.executable).with_name("uv"))
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 KEY = "sk-test-0123456789abcdef"
 CORPUS = "results/small/corpus.jsonl"

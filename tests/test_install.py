@@ -3,14 +3,14 @@ import sys
 
 import pytest
 
-from study import ROOT, Run
+from study import ROOT, UV, Run
 
 
 @pytest.fixture(scope="module")
 def command(tmp_path_factory):
     """`narrative-layers` from a wheel, on this environment's dependencies."""
     target = tmp_path_factory.mktemp("site")
-    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", target]
+    install = [UV, "pip", "install", "--python", sys.executable, "--no-deps", "--target", target]
     subprocess.run([*install, ROOT], check=True)
 
     def run(folder, *arguments):

@@ -14,7 +14,7 @@ import yaml
 
 from fault_server import FaultServer
 from narrative_layers import __version__, cli
-from study import ROOT, Study, assert_same_table, wait_until
+from study import ROOT, UV, Study, assert_same_table, wait_until
 
 BIN = Path(sys.executable).parent
 
@@ -54,7 +54,9 @@ def deployed(tmp_path, finished):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     git = "git init -qb main && git add . && git -c user.name=t -c user.email=t@t commit -qm t"
     subprocess.run(git, shell=True, cwd=source, check=True)
-    deploy = [BIN / "snakedeploy", "deploy-workflow", source, folder, "--branch", "main"]
+    # It declares itself unfit for our Python, so it gets an environment of its own.
+    snakedeploy = [UV, "tool", "run", "--python", sys.executable, "snakedeploy@0.17.1"]
+    deploy = [*snakedeploy, "deploy-workflow", source, folder, "--branch", "main"]
     subprocess.run(deploy, check=True, capture_output=True)
     [module] = re.findall(r"```snakemake\n(.*?)```", (ROOT / "docs/sharing.md").read_text(), re.S)
     study = Study.of_excerpts(folder, *finished.config["encoders"])

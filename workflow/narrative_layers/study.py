@@ -45,7 +45,7 @@ class Study(Results):
 
     def figure(
         self, name: str, encoder: str | None = None, pooling: str | None = None, **style: Any
-    ) -> "Figure":
+    ) -> Figure:
         """Draw a figure, named like its file. `style` takes the config's `figures` settings."""
         from narrative_layers.figures.style import Style, render
 

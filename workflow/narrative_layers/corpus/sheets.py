@@ -141,7 +141,7 @@ def _workbook_lines(path: Path, required: list[str], sheet: str | None) -> Itera
             if sum(member.file_size for member in archive.infolist()) > MAX_TABLE_BYTES:
                 raise UserError(f"{path} unpacks to over {MAX_TABLE_BYTES // 2**20} MB.")
         book = openpyxl.load_workbook(path, read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, OSError):
+    except zipfile.BadZipFile, KeyError, OSError:
         raise UserError(f"{path} is not a readable workbook. Save it again as .xlsx.") from None
     readers = {page.title: reader(page) for page in book.worksheets if sheet in (None, page.title)}
     if not readers:

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import torch
 
 from narrative_layers.errors import UserError
 from narrative_layers.models.devices import is_out_of_memory
 
-T = TypeVar("T")
 Positions = list[int]
 
 CPU_BATCH_TOKENS = 768  # more would spill from the cache
@@ -36,7 +34,7 @@ def _batches(
     return batches
 
 
-def small_batches_in_parallel(
+def small_batches_in_parallel[T](
     forward: Callable[[Positions], T], lengths: Sequence[int], may_pad: bool
 ) -> Iterator[tuple[Positions, T]]:
     """Giving each core its own batches spares the cores from waiting for each other after every
@@ -53,7 +51,7 @@ def small_batches_in_parallel(
         torch.set_num_threads(cores)
 
 
-def large_batches_in_turn(
+def large_batches_in_turn[T](
     forward: Callable[[Positions], T], lengths: Sequence[int], may_pad: bool
 ) -> Iterator[tuple[Positions, T]]:
     """The batches are halved whenever one does not fit."""

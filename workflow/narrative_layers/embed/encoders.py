@@ -64,7 +64,7 @@ def _resolve(name: str, pins: Path) -> Encoder:
             write_json(scratch, vars(encoder))
     try:
         return Encoder(**read_json(pin))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise UserError(f"{pin} is damaged. Delete it and run again.") from None
 
 

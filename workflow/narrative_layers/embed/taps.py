@@ -3,12 +3,11 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-T = TypeVar("T")
 Run = Callable[[bool], Any]  # a forward pass; the argument is its `output_hidden_states`
 Place = tuple[nn.Module, int, str]  # a module, the number of its call, and "input" or "output"
 
@@ -44,7 +43,7 @@ def _find_places(model: nn.Module, sample: Run) -> list[Place]:
     return [place for [place] in places] if all(places) else []
 
 
-class _Reading(threading.local, Generic[T]):
+class _Reading[T](threading.local):
     """The pass that this thread is running."""
 
     reduce: Callable[[Tensor], T] | None = None
@@ -65,7 +64,7 @@ class Taps:
                 if place in self.places:
                     self._reading.found[place] = reduce(states)
 
-    def each_layer(self, run: Run, reduce: Callable[[Tensor], T]) -> Sequence[T]:
+    def each_layer[T](self, run: Run, reduce: Callable[[Tensor], T]) -> Sequence[T]:
         if not self.places:
             return [reduce(states) for states in run(True).hidden_states]
         reading = self._reading

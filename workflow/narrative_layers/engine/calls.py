@@ -29,7 +29,6 @@ def prepare_environment() -> None:
     # Jobs find this interpreter even if its environment is not activated. Conda's goes before it.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.getenv("PATH", "")])
     os.environ["NARRATIVE_LAYERS_RUNNER"] = str(Path(__file__).with_name("runner.py"))
-    os.environ["NARRATIVE_LAYERS_ENVS"] = str(PROJECT / "envs")
     os.environ["NARRATIVE_LAYERS_SAID"] = said = tempfile.mkdtemp(prefix="narrative-layers-")
     atexit.register(shutil.rmtree, said, ignore_errors=True)
     tune_child_processes()

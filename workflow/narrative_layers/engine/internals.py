@@ -90,7 +90,7 @@ def share_overrides(workflow: Workflow, rule: str, copy: str) -> None:
         threads.setdefault(copy, threads[rule])
 
 
-def console_handlers(workflow: Workflow) -> "list[logging.StreamHandler[Any]]":
+def console_handlers(workflow: Workflow) -> list[logging.StreamHandler[Any]]:
     """None for a dry run, a submitted job or --verbose, which should show every line."""
     output = workflow.output_settings
     if output.dryrun or output.verbose or is_submitted_job(workflow):

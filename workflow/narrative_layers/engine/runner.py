@@ -53,7 +53,7 @@ def _import_this_package() -> None:
 
 def _cap_threads() -> None:
     """`--cores 8` on two real cores must not start eight BLAS threads."""
-    cpus = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cpus = os.process_cpu_count() or 1
     for library in ("OMP", "OPENBLAS", "MKL"):
         variable = f"{library}_NUM_THREADS"
         os.environ[variable] = str(min(cpus, int(os.environ.get(variable, cpus))))

@@ -54,7 +54,7 @@ def _reads_as(written: Any, number: float) -> bool:
     """False where a workflow that uses this one as a module has set the value itself."""
     try:
         return bool(yaml.safe_load(written) == number or float(written) == number)
-    except (ValueError, AttributeError, yaml.YAMLError):
+    except ValueError, AttributeError, yaml.YAMLError:
         return False
 
 

@@ -26,7 +26,7 @@ def _tf_idf(texts: Sequence[str], **counting: Any) -> Features:
     def features(train: Ints) -> csr_array:
         found_in = np.bincount(counts[train].indices, minlength=counts.shape[1])
         needed = MIN_TEXTS_OF_A_TERM if len(train) >= SMALL_CORPUS else 1
-        kept = counts[:, np.flatnonzero(found_in >= min(needed, found_in.max()))]
+        kept = counts[:, np.flatnonzero(found_in >= min(needed, int(found_in.max())))]
         weighting = TfidfTransformer(sublinear_tf=True).fit(kept[train])
         return csr_array(weighting.transform(kept, copy=False))
 

@@ -24,7 +24,7 @@ class Design:
     def __len__(self) -> int:
         return len(self.cell)
 
-    def subset(self, rows: Ints, singly: bool = False) -> "Design":
+    def subset(self, rows: Ints, singly: bool = False) -> Design:
         narratives, authors = ([labels[row] for row in rows] for labels in self.labels.values())
         return Design(narratives, authors, singly=singly)
 

@@ -16,7 +16,7 @@ def splits(classes: Ints, groups: Ints, folds: int, texts: int, seed: int) -> li
     three books by each author, there are three folds, and each holds one book by every author.
     """
     groups_of_class = np.bincount(classes)
-    folds = min(folds, groups_of_class.max())
+    folds = min(folds, int(groups_of_class.max()))
     members = np.split(classes[np.argsort(groups)], np.bincount(groups).cumsum()[:-1])
     rarity = np.array([groups_of_class[own].min() for own in members])
     random, found = np.random.default_rng(seed), {}

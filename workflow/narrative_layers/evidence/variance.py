@@ -43,5 +43,5 @@ def unit_shares(scaled: Floats, design: Design) -> dict[str, Floats]:
 
 def variance_shares(scaled: Floats, design: Design) -> dict[str, float]:
     """Over all dimensions. Those that vary have equal totals, since they are z-scored."""
-    varying = max(1, scaled.any(axis=0).sum())
+    varying = max(1, int(scaled.any(axis=0).sum()))
     return {name: float(each.sum() / varying) for name, each in unit_shares(scaled, design).items()}

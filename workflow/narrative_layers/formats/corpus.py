@@ -49,6 +49,6 @@ def read_corpus(path: Path) -> list[Text]:
                     f"{path} was written by a newer Narrative Layers. Upgrade this one."
                 )
             texts.append(Text(*(row[field] for field in Text.__dataclass_fields__)))
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise UserError(f"{path}, line {number}, is damaged. Delete the file.") from None
     return texts

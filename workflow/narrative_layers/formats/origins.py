@@ -8,7 +8,7 @@ class Origins(TypedDict):
 
     originals: dict[str, str]  # by narrative
     faults: dict[str, list[str]]  # by text id: why earlier replies were rejected
-    usage: "Usage | None"  # None for the user's own texts
+    usage: Usage | None  # None for the user's own texts
 
 
 class Usage(TypedDict):

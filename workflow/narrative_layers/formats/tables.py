@@ -3,7 +3,7 @@
 import re
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -12,8 +12,6 @@ from narrative_layers.limits import MAX_CLASSES_IN_A_MATRIX
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
-
-Record = TypeVar("Record", bound="DataclassInstance")
 
 _FORMULA = re.compile(r"'*[-=+@\t\r]")
 _KEYS = ("control", "encoder", "pooling", "layer")  # always the first columns
@@ -60,7 +58,7 @@ def plain_rows(table: pd.DataFrame) -> list[dict[Any, Any]]:
     return whole.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def records(table: pd.DataFrame, kind: type[Record]) -> list[Record]:
+def records[Record: DataclassInstance](table: pd.DataFrame, kind: type[Record]) -> list[Record]:
     """Rows as the dataclass that the table was written from."""
     return [kind(**row) for row in plain_rows(table[[field.name for field in fields(kind)]])]
 

@@ -33,7 +33,8 @@ def gdv_from_sums(
         intra = np.where(sizes > 0, 2 * within / (sizes * (sizes - 1)), 0).sum(axis=-1) / classes
         inter = np.asarray(weighted) - np.where(sizes > 0, within / sizes**2, 0).sum(axis=-1)
         value = (intra - 2 * inter / (classes * (classes - 1))) / np.sqrt(dimensions)
-    return np.where((classes < 2) | (sizes == 1).any(axis=-1), np.nan, value)
+    undefined = (classes < 2) | (sizes == 1).any(axis=-1)
+    return np.asarray(np.where(undefined, np.nan, value))
 
 
 def gdv_each(points: ArrayLike, labelings: Sequence[Sequence[Hashable]]) -> list[float]:

@@ -71,7 +71,7 @@ def best_layer(dtype: torch.dtype) -> type[OneDnnLinear | WideningLinear] | None
     if dtype == torch.float32:
         has_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
         return OneDnnLinear if has_onednn and has_avx512 else None
-    if dtype == torch.bfloat16 and has_onednn and torch.cpu._is_avx512_bf16_supported():
+    if dtype == torch.bfloat16 and has_onednn and torch.cpu.get_capabilities().get("avx512_bf16"):
         return OneDnnLinear
     return WideningLinear if "fbgemm" in torch.backends.quantized.supported_engines else None
 

@@ -48,7 +48,7 @@ def _of_the_texts(results: Results) -> Iterator[str]:
 
 def _of_the_surface(results: Results) -> Iterator[str]:
     style = select(results.evidence, factor="author")
-    style = style[list(map(reads_whole_text, style["pooling"], style["layer"]))]
+    style = style[list(map(reads_whole_text, style["pooling"], style["layer"], strict=True))]
     found = style[(style["p_adjusted"] < ALPHA) | (style["probe_p_adjusted"] < ALPHA)]
     # Where the design allows no permutation test, the probe's loss stands in for the GDV's.
     lost = 1 - (found["beyond_probe_accuracy"] - found["chance"]) / (

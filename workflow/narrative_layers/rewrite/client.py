@@ -73,7 +73,7 @@ def _field(value: Any, *path: str | int) -> Any:
     try:
         for step in path:
             value = value[step]
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         return None
     return value
 
@@ -99,7 +99,7 @@ def _text(value: Any) -> str:
 def _count(value: Any) -> int | None:
     try:
         return int(float(value))
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
 
 

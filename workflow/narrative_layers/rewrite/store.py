@@ -44,7 +44,7 @@ def parse_reply(data: bytes, place: str) -> Reply:
             raise UserError(f"{place} was written by a newer Narrative Layers. Upgrade this one.")
         if checksum == digest(body):
             return Reply(**body)
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         pass
     raise UserError(f"The stored reply {place} is damaged. Restore it, or delete it to ask again.")
 

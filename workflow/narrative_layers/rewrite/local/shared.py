@@ -33,7 +33,7 @@ class Memory:
     def bytes_a_token(self) -> int:
         return sum(held[:, :, 0].nbytes for held in self.layers.values())
 
-    def first(self, count: int) -> "Memory":
+    def first(self, count: int) -> Memory:
         """A copy of the prompt's start, for another prompt that starts in the same way."""
         start = Memory()
         start.prompt = self.prompt[:count]
