@@ -4,7 +4,8 @@ CORES ?= 8
 BIN := .venv/bin
 FETCHED_UV := $(if $(shell command -v uv),,.uv/bin/uv)
 UV := $(or $(FETCHED_UV),uv)
-INSTALL := $(UV) pip install --python $(BIN)/python
+# Where Python may not store bytecode, as in many containers, each job would compile torch anew.
+INSTALL := $(UV) pip install --compile-bytecode --python $(BIN)/python
 PRINT_VERSION := -c 'import sys; print("%d.%d" % sys.version_info[:2])'
 
 .PHONY: study test lint format benchmark pins

@@ -30,7 +30,7 @@ dependencies:
       - fonttools==4.69.1
       - fsspec==2026.9.0
       - gitdb==4.0.12
-      - gitpython==3.3.1
+      - gitpython==3.2.1
       - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
       - h11==0.16.0 ; sys_platform != 'emscripten'
       - h5py==3.16.0

@@ -63,7 +63,9 @@ def test_batches_equal_plain_transformers_one_text_at_a_time(name, tmp_path):
             # GPT-2 and T5 reach the thousands, where plain float32 is itself 1e-3 off float64.
             largest = np.abs(expected[pooling]).max(axis=-1, keepdims=True)
             scale = 1 if "bert" in name else largest.clip(10) / 10
-            assert (np.abs(gathered(batches, pooling) - expected[pooling]) / scale).max() < 1e-4
+            # GPT-2's first token, which no study may pool, rounds ten times as much as the rest.
+            limit = 3e-4 if described.causal and pooling == "cls" else 1e-4
+            assert (np.abs(gathered(batches, pooling) - expected[pooling]) / scale).max() < limit
     if not described.causal:
         shortcut = Embedder(folder, choose_device(1), cls_only=True).embed(tokens, ["cls"])
         assert gathered(shortcut, "cls") == pytest.approx(gathered(batches, "cls"), abs=1e-4)
@@ -85,7 +87,14 @@ def test_long_texts_are_truncated_keeping_the_end_token(encoder):
 
 
 @pytest.mark.parametrize(
-    "error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory (MPS allocated")]
+    "error",
+    [
+        torch.OutOfMemoryError(),
+        torch.AcceleratorError("CUDA error: out of memory"),
+        RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`"),
+        RuntimeError("MPS backend out of memory (MPS allocated"),
+        RuntimeError("Invalid buffer size: 12.00 GB"),
+    ],
 )
 def test_batches_shrink_when_memory_runs_out(encoder, error):
     embedder = Embedder(encoder)
