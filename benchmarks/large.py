@@ -4,6 +4,8 @@ import resource
 import sys
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,12 +45,19 @@ def _save_untrained(folder: Path, texts: Sequence[Text], **changes: int) -> Path
     return folder
 
 
+def _size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in weights_in(folder))
+
+
 def _ours(folder: Path, texts: Sequence[Text], gpus: int) -> tuple[np.ndarray, int]:
     """The vectors, and the peak of memory in bytes."""
     device = choose_device(gpus)
+    if device.count > 1:  # the model would fit on the first
+        device = replace(device, bytes_on_first=_size(folder) // 2)
     embedder = Embedder(folder, device, "bfloat16")
     vectors = embed_all(embedder, embedder.tokenize([text.text for text in texts])[0], "mean")
     if device.kind == "cuda":
+        assert len({weight.device for weight in embedder.model.parameters()}) == device.count
         return vectors, sum(map(torch.cuda.max_memory_allocated, range(device.count)))
     return vectors, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
@@ -69,7 +78,7 @@ def _plain(folder: Path, texts: Sequence[Text], device: str, dtype: str, batch: 
 
 
 def _memory(peak: int, folder: Path) -> str:
-    return f"peak {peak / sum(path.stat().st_size for path in weights_in(folder)):.2f}x the weights"
+    return f"peak {peak / _size(folder):.2f}x the weights"
 
 
 def _few(study: Study, side: int) -> list[Text]:
@@ -112,15 +121,16 @@ def wide_analysis(study: Study) -> None:
 
 
 def gpu(study: Study) -> None:
-    """On random weights, loading included. It uses every GPU that it can see."""
-    if (device := choose_device(max(1, torch.cuda.device_count()))) == CPU:
+    """On random weights, loading included: on one GPU, and then split over two if there are."""
+    if (device := choose_device(2)) == CPU:
         sys.exit("The part `gpu` needs a GPU.")
     texts, few = study.texts(), _few(study, 4)
     folder = _save_untrained(study.folder / "untrained", texts)
     expected = as_a_job(_plain, folder, few, "cpu", "float32", 1)
-    drift = gdv_drift(as_a_job(_ours, folder, few, device.count)[0], expected, few)
-    ours, (_, peak) = timed(lambda: as_a_job(_ours, folder, texts, device.count))
     theirs, _ = timed(lambda: as_a_job(_plain, folder, texts, device.kind, "bfloat16", PLAIN_BATCH))
-    work = f"3B parameters on {device.count} x {device.kind}, {len(texts):,} texts"
-    peer = f"transformers, batches of {PLAIN_BATCH}"
-    speed_up(work, ours, peer, theirs, f"{drift} of the CPU's; {_memory(peak, folder)}")
+    for count in range(1, device.count + 1):
+        drift = gdv_drift(as_a_job(_ours, folder, few, count)[0], expected, few)
+        ours, (_, peak) = timed(partial(as_a_job, _ours, folder, texts, count))
+        work = f"3B parameters on {count} x {device.kind}, {len(texts):,} texts"
+        peer = f"transformers on one, batches of {PLAIN_BATCH}"
+        speed_up(work, ours, peer, theirs, f"{drift} of the CPU's; {_memory(peak, folder)}")

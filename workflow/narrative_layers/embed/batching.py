@@ -73,3 +73,6 @@ def large_batches_in_turn[T](
             pending = _batches(left, lengths, len(batch) // 2 * width, max_padding)
         else:
             yield pending.pop(0), result
+            continue
+        # cuBLAS and the driver cannot use the memory that torch keeps from the failed pass.
+        torch.accelerator.empty_cache()

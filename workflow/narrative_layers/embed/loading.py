@@ -6,7 +6,8 @@ from typing import Any
 import torch
 import transformers
 
-from narrative_layers.models.devices import Device, check_placed, explaining_loading
+from narrative_layers.models.devices import Device, check_placed
+from narrative_layers.models.loading import loading_model
 
 UNSTATED_MAX_LENGTH = 512
 
@@ -42,8 +43,7 @@ def load(
 ) -> tuple[Any, Any]:
     """The tokenizer and the model."""
     transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    with explaining_loading(folder, "encoders"):
+    with loading_model(folder, "encoders"):
         tokenizer = transformers.AutoTokenizer.from_pretrained(
             folder, trust_remote_code=False, truncation_side="right"
         )

@@ -59,6 +59,7 @@ def run(
         "device": device.kind,
         "torch": str(torch.__version__),
         "transformers": version("transformers"),
+        "tokenizers": version("tokenizers"),
         "code": code,
     }
     texts = read_corpus(corpus)

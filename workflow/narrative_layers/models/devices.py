@@ -1,12 +1,12 @@
 """Where a model runs, and what to tell the user when it cannot run there."""
 
 import os
+import re
 import shutil
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -16,12 +16,21 @@ from narrative_layers.errors import UserError, first_line
 ROOM_FOR_WEIGHTS = 0.85  # of each GPU's free memory; the texts need the rest
 _GIVEN_GPUS = ("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "SLURM_JOB_GPUS")
 _NO_DEVICE = ("", "-1", "NoDevFiles")
+# Only torch's own allocator raises OutOfMemoryError. The other errors are known by their words.
+_OUT_OF_MEMORY = re.compile(
+    r"out of memory"  # the driver, and MPS
+    r"|_ALLOC(ATION)?_FAILED"  # cuBLAS, cuDNN and their AMD counterparts
+    r"|Invalid buffer size"  # MPS, for a single tensor
+    r"|`offload_folder`"  # transformers, for weights that no GPU had room for
+)
 
 
 @dataclass(frozen=True)
 class Device:
     kind: str = "cpu"  # or cuda, or mps
     count: int = 1
+    # Tests and benchmarks lower this, to split a model that would fit on the first GPU.
+    bytes_on_first: int | None = None
 
     def placement(self) -> dict[str, Any]:
         """Arguments of `from_pretrained` that load each weight straight to where it is used."""
@@ -29,6 +38,7 @@ class Device:
             return {} if self.kind == "cpu" else {"device_map": self.kind}
         free = (torch.cuda.mem_get_info(number)[0] for number in range(self.count))
         room = {number: int(ROOM_FOR_WEIGHTS * size) for number, size in enumerate(free)}
+        room[0] = self.bytes_on_first or room[0]
         # One GPU is filled before the next, since some small models cannot be split between layers.
         return {"device_map": "sequential", "max_memory": room}
 
@@ -59,7 +69,7 @@ def choose_device(gpus: int) -> Device:
     if has_driver and any(os.getenv(name, "") not in _NO_DEVICE for name in _GIVEN_GPUS):
         raise UserError(
             f"This job was given a GPU and cannot use it ({cause}). PyPI's torch needs a driver "
-            "for CUDA 13. Install the build of this torch version that suits your driver "
+            "for CUDA 13, and a card newer than the V100. Install a torch that suits yours "
             "(docs/install.md), or set gpu: false to run on the CPU."
         )
     if has_driver and os.getenv("CUDA_VISIBLE_DEVICES") is None:
@@ -74,28 +84,14 @@ def check_placed(model: Any) -> None:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    """On MPS, torch raises a plain RuntimeError."""
-    return isinstance(error, torch.OutOfMemoryError) or (
-        isinstance(error, RuntimeError) and "MPS backend out of memory" in str(error)
-    )
-
-
-@contextmanager
-def explaining_loading(folder: Path, setting: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # safetensors' and tokenizers' errors share no base class
-        if is_out_of_memory(error):
-            raise
-        cause = first_line(error)
-        raise UserError(f"{setting}: the model in {folder} cannot be loaded: {cause}") from None
+    return isinstance(error, torch.OutOfMemoryError) or bool(_OUT_OF_MEMORY.search(str(error)))
 
 
 @contextmanager
 def explaining_memory(model: str, device: Device, *remedies: str) -> Iterator[None]:
     try:
         yield
-    except RuntimeError as error:
+    except (RuntimeError, ValueError) as error:
         if not is_out_of_memory(error):
             raise
         held = "the GPU" if device.count == 1 else f"{device.count} GPUs"

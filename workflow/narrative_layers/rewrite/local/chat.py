@@ -41,7 +41,8 @@ class LocalChat:
 
     def __init__(self, model: str, gpus: int, concurrency: int, log: Path) -> None:
         folder = download(model, "rewriter.model")
-        self.model = model if Path(model).is_dir() else f"{split_revision(model)[0]}@{folder.name}"
+        is_folder = Path(model).expanduser().is_dir()
+        self.model = model if is_folder else f"{split_revision(model)[0]}@{folder.name}"
         self.log, self.concurrency = log, concurrency
         self.pace = Pace()
         self._lock, self._numbers = threading.RLock(), count()

@@ -13,6 +13,8 @@ from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
+from narrative_layers.models.devices import is_out_of_memory
+
 NAME = "shared_prompts"
 PROMPT = -1  # the owner of the tokens that every reply sees
 _SPARE_TOKENS = 256
@@ -175,6 +177,8 @@ def share_prompts(model: Any, sample: list[int]) -> bool:
         cause = "it applies its own window" if hides_window else f"its logits moved by {change:.1%}"
         print(f"The model cannot share prompts: {cause}")
     except (RuntimeError, TypeError, ValueError, IndexError) as error:
+        if is_out_of_memory(error):
+            raise
         print(f"The model cannot share prompts: {error!r}")
     model.set_attn_implementation(own)
     return False

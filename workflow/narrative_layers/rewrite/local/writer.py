@@ -10,7 +10,8 @@ import transformers
 from jinja2 import TemplateError
 
 from narrative_layers.errors import UserError, first_line
-from narrative_layers.models.devices import CPU, Device, check_placed, explaining_loading
+from narrative_layers.models.devices import CPU, Device, check_placed
+from narrative_layers.models.loading import loading_model
 from narrative_layers.models.packing import best_layer, pack_linear_layers
 from narrative_layers.rewrite.local.batch import Draft, OneAtATime, SharedBatch
 from narrative_layers.rewrite.local.messages import Order, Written
@@ -21,7 +22,7 @@ SAMPLE = "It was the best of times."
 
 
 def _load(folder: Path, device: Device) -> tuple[Any, Any]:
-    with explaining_loading(folder, "rewriter.model"):
+    with loading_model(folder, "rewriter.model"):
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template, so it is no chat model")
