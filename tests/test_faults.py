@@ -15,6 +15,8 @@ from narrative_layers.rewrite.faults import Fault
 from study import CORPUS, KEY, ROOT, author, narrative, wait_for_line, wait_until
 from test_config import excerpt_task
 
+PRIVATE_HEADERS = "authorization: Bearer private-key\nX-Team: private-team"
+
 
 def test_passing_faults_are_waited_out_and_odd_replies_are_stored(paid, server):
     def in_parts(request):
@@ -180,15 +182,28 @@ def test_no_server(paid):
 
 def test_the_key_goes_only_where_the_config_says(paid, server):
     paid.environment |= {"OPENAI_ORG_ID": "org-private", "OPENAI_ADMIN_KEY": KEY}
+    paid.environment["OPENAI_CUSTOM_HEADERS"] = PRIVATE_HEADERS
     paid.make_corpus()
-    assert not re.search(f"{KEY}|org-private", "".join(server.headers))
+    assert KEY not in "".join(server.headers)
 
     paid.config["rewriter"] |= {"api_key_env": "OPENAI_API_KEY", "seed": 1}
     paid.make_corpus()
     assert f"Bearer {KEY}" in server.headers[-1]
+    assert "private" not in "".join(server.headers)
 
     paid.config["rewriter"] |= {"api_key_env": "UNSET_KEY", "seed": 2}
     assert "Set UNSET_KEY" in paid.make_corpus(fails=True).output
+
+
+def test_openai_gets_its_own_headers_but_only_the_configured_key(server, monkeypatch, tmp_path):
+    monkeypatch.setattr("narrative_layers.rewrite.client.is_openai", lambda url: url == server.url)
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", PRIVATE_HEADERS)
+    task = excerpt_task(tmp_path, b"A storm.", base_url=server.url)
+    Chat(task.rewriter, server.url, "model").ask(task, 0)
+    [headers] = server.headers
+    assert re.findall("(?i)authorization: (.*)", headers) == [f"Bearer {KEY}"]
+    assert "private-team" in headers
 
 
 @pytest.mark.parametrize(

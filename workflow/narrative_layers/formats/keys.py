@@ -1,5 +1,6 @@
 """What identifies a result, and what readers call it."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, TypedDict
@@ -28,7 +29,12 @@ class Names(TypedDict):
 
 def is_private_path(name: str) -> bool:
     """Whether it tells of folders beyond the study's own."""
-    return PurePath(name).is_absolute() or name.startswith(("~/", "../"))
+    path = PurePath(os.path.expanduser(name))  # noqa: PTH111 - Path's fails on a name like ~alias
+    return path.is_absolute() or ".." in path.parts
+
+
+def public_name(name: str) -> str:
+    return PurePath(name).name if is_private_path(name) else name
 
 
 def public_names(names: Sequence[str]) -> dict[str, str]:

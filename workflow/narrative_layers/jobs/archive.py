@@ -13,6 +13,7 @@ from narrative_layers.corpus.folder import files_in
 from narrative_layers.embed.encoders import pin_name
 from narrative_layers.errors import UserError
 from narrative_layers.files import read_json, write_json
+from narrative_layers.formats.keys import is_private_path, public_name
 from narrative_layers.formats.origins import Provenance
 from narrative_layers.project import locate
 from narrative_layers.rewrite.history import open_store
@@ -34,11 +35,11 @@ Face hub are downloaded at the same revision. An encoder that was a folder is no
 """
 
 
-def _refuse_absolute_models(config: Config) -> None:
+def _refuse_private_models(config: Config) -> None:
     models = [*config.encoders, *([] if config.corpus else [config.rewriter.model])]
-    if absolute := [name for name in models if PurePath(name).is_absolute()]:
+    if private := list(filter(is_private_path, models)):
         raise UserError(
-            f"The archive would publish the path {absolute[0]}, since the results name a model by "
+            f"The archive would publish the path {private[0]}, since the results name a model by "
             "it. Link that folder here (ln -s), and give the link's name in the config."
         )
 
@@ -71,10 +72,13 @@ def _portable(config: Config, places: dict[str, str]) -> dict[str, Any]:
 def run(published: list[Path], provenance: Path, archive: Path) -> None:
     made: Provenance = read_json(provenance)
     config = validate(made["config"])
-    _refuse_absolute_models(config)
+    _refuse_private_models(config)
     places = _places(config.input_files())
     made["config"] = _portable(config, places)
     made["input_sha256"] = {places[name]: sha for name, sha in made["input_sha256"].items()}
+
+    if usage := made["rewriter"]:
+        usage["served_models"] = list(map(public_name, usage["served_models"]))
 
     members = {
         str(place / file.relative_to(locate(name))): file

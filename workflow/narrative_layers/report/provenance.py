@@ -1,10 +1,9 @@
 """The provenance as a page may show it: with nothing unused, and no folder of this machine."""
 
 from collections.abc import Mapping
-from pathlib import PurePath
 from typing import Any
 
-from narrative_layers.formats.keys import is_private_path, public_names
+from narrative_layers.formats.keys import public_name, public_names
 from narrative_layers.formats.origins import Provenance
 
 _OF_REWRITING = ("narratives", "authors", "repeats", "exclude", "rewriter")
@@ -25,7 +24,7 @@ def without_private_paths(provenance: Provenance) -> Provenance:
         config["rewriter"]["model"],
         *(usage["served_models"] if usage else []),
     ]
-    names = {name: PurePath(name).name for name in models if is_private_path(name)}
+    names = {name: public_name(name) for name in models}
     names |= public_names(list(provenance["input_sha256"])) | public_names(config["encoders"])
     shown: Provenance = _renamed(provenance, names)
     return shown
@@ -34,9 +33,9 @@ def without_private_paths(provenance: Provenance) -> Provenance:
 def without_unused(provenance: Provenance) -> dict[str, Any]:
     if provenance["rewriter"]:
         return dict(provenance)
-    unused = (*_OF_REWRITING, "prompts", "model_written_stand_ins", "openai")
+    unused = (*_OF_REWRITING, "prompts", "model_written_stand_ins")
 
     def used(section: Mapping[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in section.items() if key not in unused}
 
-    return used(provenance) | {key: used(provenance[key]) for key in ("config", "versions")}
+    return used(provenance) | {"config": used(provenance["config"])}

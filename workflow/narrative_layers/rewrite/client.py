@@ -126,6 +126,15 @@ class _Http(httpx2.AsyncClient):
         return response
 
 
+class _OtherServer(openai.AsyncOpenAI):
+    """The stock client adds headers from OPENAI_* variables, which are meant for OpenAI alone."""
+
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        json_only = dict.fromkeys(("Accept", "Content-Type"), "application/json")
+        return {**json_only, "User-Agent": self.user_agent}
+
+
 class Chat:
     """Many threads may ask at once. Their requests run in one event loop, where they can be
     cancelled."""
@@ -138,9 +147,12 @@ class Chat:
             raise UserError(f"{base_url} needs a key. Set {self.variable} in the environment.")
         if not (self.key.isascii() and self.key.isprintable()):
             raise UserError(f"{self.variable} holds an invisible or accented character. Reset it.")
-        self.client = openai.AsyncOpenAI(
+        client = openai.AsyncOpenAI if is_openai(base_url) else _OtherServer
+        self.client = client(
             base_url=base_url,
             api_key=self.key or "none",
+            # Otherwise an Authorization in OPENAI_CUSTOM_HEADERS would replace the key.
+            default_headers={"Authorization": f"Bearer {self.key}"},
             max_retries=rewriter.retries,
             timeout=rewriter.timeout,
             http_client=_Http(
@@ -149,8 +161,6 @@ class Chat:
                 follow_redirects=True,
             ),
         )
-        if not is_openai(base_url):
-            self.client.organization = self.client.project = None
         self.loop = asyncio.new_event_loop()
         threading.Thread(target=self.loop.run_forever, daemon=True).start()
 

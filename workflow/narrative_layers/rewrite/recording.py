@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from narrative_layers.errors import UserError
 from narrative_layers.files import atomic, digest
+from narrative_layers.formats.keys import public_name
 from narrative_layers.rewrite.history import look_up
 from narrative_layers.rewrite.store import Reply, ReplyStore, parse_reply
 from narrative_layers.rewrite.tasks import Task
@@ -18,6 +20,11 @@ def _identity(reply: Reply) -> str:
 def _recorded(path: Path) -> list[Reply]:
     lines = path.read_bytes().splitlines() if path.exists() else []
     return [parse_reply(line, f"{path}, line {number},") for number, line in enumerate(lines, 1)]
+
+
+def _published(reply: Reply) -> Reply:
+    """A server such as llama.cpp names its model by the file's whole path."""
+    return replace(reply, served_model=public_name(reply.served_model))
 
 
 def record(tasks: Iterable[Task], store: ReplyStore, stem: Path) -> None:
@@ -47,5 +54,5 @@ def record(tasks: Iterable[Task], store: ReplyStore, stem: Path) -> None:
     # A reply may move from one file to the other, so neither is replaced until both are written.
     with ExitStack() as stack:
         for path, replies in current.items():
-            lines = (f"{reply.serialise()}\n" for reply in earlier[path] + replies)
+            lines = (f"{_published(reply).serialise()}\n" for reply in earlier[path] + replies)
             stack.enter_context(atomic(path)).write_text("".join(lines), encoding="utf-8")
