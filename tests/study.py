@@ -44,11 +44,17 @@ def author(name, **extra):
 class Run:
     status: int
     output: str
+    folder: Path
+
+    def __post_init__(self):
+        # A dry run prints Snakemake's table of jobs. A real run has it in its log.
+        log = re.search(r"Full log: (.*)", self.output)
+        self._log = (self.folder / log[1]).read_text() if log else self.output
 
     @property
     def jobs(self):
         """Jobs by rule, from Snakemake's own table."""
-        table = self.output.partition("Job stats:")[2].partition("\ntotal")[0]
+        table = self._log.partition("Job stats:")[2].partition("\ntotal")[0]
         return {r: int(n) for r, n in re.findall(r"^(\w+) +(\d+)$", table, re.M) if r != "all"}
 
     @property
@@ -125,7 +131,7 @@ class Study:
             process.kill()
         assert (process.returncode != 0) == fails, output
         assert "Traceback" not in output, output
-        return Run(process.returncode, output)
+        return Run(process.returncode, output, self.folder)
 
     def make_corpus(self, **options):
         return self.run(f"results/{self.config['study']}/corpus.jsonl", **options)

@@ -1,8 +1,14 @@
 """Messages from jobs that run side by side stay readable."""
 
+import html
 import io
+import os
+import re
+import shutil
 import socket
 import threading
+
+import pytest
 
 from fault_server import failure
 from narrative_layers.engine.lines import WholeLines
@@ -43,3 +49,32 @@ def test_a_failed_run_writes_whole_lines_and_leaves_no_temporary_file(paid, serv
     assert any("content filter" in text for text in writes)
     assert [text for text in writes if not text.endswith("\n") and not text.startswith("\r")] == []
     assert list(temporary.glob("narrative-layers*")) == []
+
+
+def test_a_run_opens_briefly_and_ends_with_the_reports_answer(finished, study):
+    lines = finished.first_run.output.splitlines()
+    assert next(i for i, line in enumerate(lines) if line.startswith("Running")) <= 3
+    assert "semaphore" not in finished.first_run.output
+    page = (finished.results / "report.html").read_text(encoding="utf-8")
+    headline = html.unescape(re.search("<h2>(.*?)</h2>", page)[1])
+    assert lines[-2].startswith(f"{headline} (")
+    assert lines[-1] == "Report: results/small/report.html"
+    assert study.run().output.splitlines()[-4:] == ["Nothing to be done.", "", *lines[-2:]]
+
+
+def test_a_report_of_other_settings_is_not_given_as_the_answer(study):
+    study.config["rewriter"]["attempts"] += 1
+    output = study.run("paper").output
+    assert output.endswith("Results: results/small\n")
+    assert "Style" not in output
+
+
+@pytest.mark.parametrize("folder", ["store/embeddings", "store/encoders", "store/replies"])
+def test_a_read_only_store_is_named(study, folder):
+    if os.geteuid() == 0:  # who may otherwise write anywhere
+        study.launcher = ["setpriv", "--bounding-set=-dac_override"]
+    shutil.rmtree(study.folder / folder)
+    (study.folder / folder).mkdir(0o555)
+    study.config["repeats"] += 1
+    output = study.run(fails=True).output
+    assert len(re.findall(f"Error: Permission denied: .*{folder}.*`store`", output)) == 1

@@ -1,10 +1,21 @@
+import re
+
 import pytest
 import torch
+from transformers.integrations import accelerate
 
 from narrative_layers.embed.model import Embedder
 from narrative_layers.errors import UserError
 from narrative_layers.jobs.embed import explaining_failures
-from narrative_layers.models.devices import CPU, Device, choose_device
+from narrative_layers.models.devices import (
+    CPU,
+    Device,
+    choose_device,
+    explaining_memory,
+    is_out_of_memory,
+)
+from narrative_layers.rewrite.local.writer import Writer
+from test_local_model import order, untrained, write
 
 without_gpu = pytest.mark.skipif(choose_device(1) != CPU, reason="this machine has a working GPU")
 
@@ -68,10 +79,61 @@ def test_a_model_that_does_not_fit_says_what_to_do(encoder):
         Embedder(encoder, Mapped(count=2))
 
 
+def test_experts_that_do_not_fit_say_the_same(tmp_path):
+    """transformers converts their weights, and then asks for a folder to put the rest in."""
+    untrained(tmp_path, "mixtral")
+    explaining = explaining_memory("big", Device("cuda", 2))
+    with pytest.raises(UserError, match="does not fit 2 GPUs"), explaining:
+        Writer(tmp_path, Mapped(count=2))
+
+
+def test_other_failures_are_not_blamed_on_memory():
+    assert not is_out_of_memory(torch.AcceleratorError("CUDA error: device-side assert triggered"))
+
+
+@pytest.fixture
+def deep(tmp_path):
+    """A chat model whose blocks outweigh its tables, and a device that has to split it."""
+    model = untrained(tmp_path, "llama", num_hidden_layers=8, intermediate_size=2**14)
+    return model, Device("cuda", 2, bytes_on_first=model.get_memory_footprint() // 2)
+
+
+def test_the_two_gpu_test_would_split_its_model(deep, monkeypatch):
+    model, device = deep
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda number: (10**10, 10**10))
+    monkeypatch.setattr(accelerate, "get_max_memory", dict)  # which would look for the GPUs
+    room = device.placement()["max_memory"]
+    places = accelerate.infer_auto_device_map(model, room, model._no_split_modules)
+    assert (places["model.layers.0"], places["model.layers.7"]) == (0, 1)
+
+
 @pytest.mark.skipif(torch.cuda.device_count() < 2, reason="needs two GPUs")
-def test_two_gpus_give_what_the_cpu_does(encoder):
-    plain, spread = (
-        Embedder(encoder, device).forward([[101, 7, 102], [101, 102]], ["mean", "last"])
-        for device in (CPU, choose_device(2))
+def test_two_gpus_give_what_the_cpu_does(deep, tmp_path):
+    _, device = deep
+    plain, spread = (Embedder(tmp_path, each) for each in (CPU, device))
+    writers = [Writer(tmp_path, each) for each in (CPU, device)]
+    for model in (spread.model, writers[1].model):
+        assert set(model.hf_device_map.values()) == {0, 1}
+    expected, found = (e.forward([[5, 7, 9], [5, 9]], ["mean", "last"]) for e in (plain, spread))
+    assert all(found[name] == pytest.approx(expected[name], rel=1e-3, abs=1e-2) for name in found)
+    [first], [second] = (write(each, [order(0, "Hello.", temperature=0)]) for each in writers)
+    assert first.written == second.written
+
+
+def test_local_jobs_take_turns_on_the_gpu(study):
+    """The jobs only note when they start and end, and then fail."""
+    study.config["ablations"] = ["shuffled", "nameless"]
+    (study.folder / "workflow/narrative_layers/jobs/embed.py").write_text(
+        "import time\n"
+        "def run(**_):\n"
+        "    print('<starts>'); time.sleep(1); print('<ends>')\n"
+        "    raise SystemExit(1)\n"
     )
-    assert all(spread[name] == pytest.approx(plain[name], abs=1e-4) for name in plain)
+
+    def order_of_events():
+        output = study.run("--keep-going", cores="64", fails=True).output
+        return re.findall("<(starts|ends)>", output)
+
+    assert order_of_events() == ["starts", "ends"] * 3
+    study.config["gpu"] = False
+    assert order_of_events() != ["starts", "ends"] * 3

@@ -17,11 +17,25 @@ def test_an_interrupt_loses_only_the_request_in_flight(paid, server, number):
     process = paid.start(CORPUS)
     wait_until(lambda: len(server.requests) == 4)
     os.killpg(process.pid, number)
-    process.communicate(timeout=50)
+    assert "Traceback" not in process.communicate(timeout=50)[0]
     assert len(paid.replies()) == 3
     paid.run("--unlock")
     paid.make_corpus()
     assert (len(paid.corpus()), len(server.requests)) == (8, 7)
+
+
+@pytest.mark.parametrize("moment", ["Embedding:", "Running project"])
+def test_ctrl_c_says_one_line_and_the_next_run_goes_on(study, finished, moment):
+    study.config["max_length"] = 500
+    process = study.start("results/small/gdv.csv")
+    wait_for_line(process, moment)
+    os.killpg(process.pid, signal.SIGINT)
+    output = process.stdout.read()
+    assert process.wait() != 0
+    assert output.count("Interrupted. The same command goes on from here.") == 1
+    assert not re.search("Traceback|KeyboardInterrupt|failed|Error|semaphore", output), output
+    study.run("results/small/gdv.csv")
+    assert study.table("gdv.csv") == finished.table("gdv.csv")
 
 
 @pytest.mark.slow

@@ -1,10 +1,14 @@
 """The table in docs/reruns.md, row by row."""
 
+import json
 import os
 import shutil
+from contextlib import chdir
 
 import pytest
 
+from narrative_layers.engine.layout import Layout
+from narrative_layers.validation import validate
 from study import EXCERPTS, PROMPT, Study, assert_same_table, author, narrative
 
 RECORD = {"provenance", "report"}
@@ -170,6 +174,44 @@ def test_results_deleted(study, finished):
     assert (asked, run.forward_passes, run.jobs) == ([], 0, finished.first_run.jobs)
     for name in ("gdv.csv", "evidence.csv", "quality.csv"):
         assert_same_table(study.table(name), finished.table(name))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "rule"),
+    [
+        ("evidence.csv", "evidence_table"),
+        ("corpus.jsonl", "gather"),
+        ("embeddings/*/cls/layer_01.h5", "embed"),
+        ("projections/*/cls/mds/layer_00.csv", "project"),
+    ],
+)
+def test_a_deleted_output_is_missed(study, pattern, rule):
+    [path] = study.results.glob(pattern)
+    path.unlink()
+    assert rule in study.run("--dry-run").jobs
+
+
+def test_the_default_target_asks_for_every_file_that_a_study_shows(marked_up):
+    with chdir(marked_up.folder):
+        asked = Layout(validate(marked_up.config)).outputs()
+    made = (path.relative_to(marked_up.results) for path in marked_up.results.rglob("*"))
+    shown = {p for p in made if p.parts[0] not in ("logs", "work", "rewrites")}
+    files = {f"<results>/{path}" for path in shown if (marked_up.results / path).is_file()}
+    assert set(asked) == files
+
+
+def test_an_upgrade_leaves_no_old_number_under_the_new_versions_name(study, finished, tmp_path):
+    (newer := tmp_path / "site/scipy-1.99.0.dist-info").mkdir(parents=True)
+    (newer / "METADATA").write_text("Name: scipy\nVersion: 1.99.0\n")
+    study.environment["PYTHONPATH"] = str(newer.parent)
+    study.config["figures"]["dpi"] = 60
+    # In two runs, since Snakemake skips what follows from files that came out the same.
+    first, asked = rerun(study, "results/small/provenance.json")
+    assert (asked, first.forward_passes) == ([], 0)
+    assert first.jobs | study.run("--dry-run").jobs == finished.first_run.jobs
+    assert (
+        json.loads((study.results / "provenance.json").read_text())["versions"]["scipy"] == "1.99.0"
+    )
 
 
 def test_comments_and_messages_rerun_nothing(study):

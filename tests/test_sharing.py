@@ -6,14 +6,17 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import chdir
 from pathlib import Path
 
 import jsonschema
 import pytest
 import yaml
 
-from fault_server import FaultServer
+from fault_server import FaultServer, completion, retelling
 from narrative_layers import __version__, cli
+from narrative_layers.errors import UserError
+from narrative_layers.jobs import archive
 from study import ROOT, UV, Study, assert_same_table, wait_until
 
 BIN = Path(sys.executable).parent
@@ -26,10 +29,10 @@ def test_an_archive_reruns_elsewhere_with_no_request(study, finished, encoder, t
     study.config["encoders"] = ["model"]
     study.run("archive")
     elsewhere = tmp_path / "unpacked"
-    with zipfile.ZipFile(study.results / "archive.zip") as archive:
-        archive.extractall(elsewhere)
-        for name in archive.namelist():
-            assert str(tmp_path.parent).encode() not in archive.read(name), name
+    with zipfile.ZipFile(study.results / "archive.zip") as bundle:
+        bundle.extractall(elsewhere)
+        for name in bundle.namelist():
+            assert str(tmp_path.parent).encode() not in bundle.read(name), name
     assert (elsewhere / "published/figures/model/cls/fig5_gdv.pdf").exists()
 
     (elsewhere / "model").symlink_to(encoder)
@@ -41,9 +44,30 @@ def test_an_archive_reruns_elsewhere_with_no_request(study, finished, encoder, t
     assert_same_table(rerun.table("gdv.csv"), rerun.table("../../published/gdv.csv"))
 
 
-def test_an_archive_does_not_publish_a_models_path(study):
-    assert "would publish the path" in study.run("archive", fails=True).output
-    assert not (study.results / "archive.zip").exists()
+@pytest.mark.parametrize("name", ["/home/me/model", "~/model", "../model", "./../me/model"])
+@pytest.mark.parametrize("role", ["encoder", "rewriter"])
+def test_an_archive_does_not_publish_a_models_path(finished, tmp_path, monkeypatch, role, name):
+    monkeypatch.chdir(finished.folder)
+    made = json.loads((finished.results / "provenance.json").read_text())
+    made["config"]["encoders"] = [name if role == "encoder" else "org/model"]
+    made["config"]["rewriter"]["model"] = name if role == "rewriter" else "~org/latest"
+    (tmp_path / "provenance.json").write_text(json.dumps(made))
+    with pytest.raises(UserError, match=f"would publish the path {name},"):
+        archive.run([], tmp_path / "provenance.json", tmp_path / "archive.zip")
+    assert not (tmp_path / "archive.zip").exists()
+
+
+def test_an_archive_does_not_publish_the_path_that_a_server_reports(paid, server, encoder):
+    server.then = lambda request: completion(retelling(request), model="/home/me/chat.gguf")
+    (paid.folder / "model").symlink_to(encoder)
+    paid.config["encoders"] = ["model"]
+    paid.run("results/small/provenance.json")
+    with chdir(paid.folder):
+        archive.run([], paid.results / "provenance.json", paid.results / "archive.zip")
+    with zipfile.ZipFile(paid.results / "archive.zip") as bundle:
+        content = b"".join(map(bundle.read, bundle.namelist()))
+    assert b"chat.gguf" in content
+    assert b"/home/me" not in content
 
 
 @pytest.fixture
@@ -69,7 +93,9 @@ def deployed(tmp_path, finished):
 @pytest.mark.slow
 def test_a_deployment_from_git_gives_the_same_study(deployed, finished):
     deployed.config = finished.config
-    assert deployed.run().jobs == finished.first_run.jobs
+    run = deployed.run()
+    assert run.jobs == finished.first_run.jobs
+    assert run.output.splitlines()[-2:] == finished.first_run.output.splitlines()[-2:]
     for name in ("gdv.csv", "evidence.csv"):
         assert_same_table(deployed.table(name), finished.table(name))
 

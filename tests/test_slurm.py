@@ -35,7 +35,13 @@ def minutes_asked(line):
 
 def test_a_submitted_study_equals_the_local_one(finished, tmp_path):
     study = finished.copy_to(tmp_path / "study", without=("results", ".snakemake", "embeddings"))
-    study.run(*PROFILE, *QUICK, cores=None)
+    profile = study.folder / "profiles/slurm/config.yaml"
+    two_partitions = profile.read_text().replace(
+        """# slurm_partition: "'gpu'""", """slurm_partition: "'gpu'"""
+    )
+    profile.write_text(two_partitions.replace("'compute'", "'test'"))
+    run = study.run(*PROFILE, *QUICK, "--set-resources", "embed:mem_mb=2345", cores=None)
+    assert run.output.endswith("Report: results/small/report.html\n")
     assert_same_table(study.table("gdv.csv"), finished.table("gdv.csv"), 1e-6)
     assert (study.results / "report.html").exists()
     jobs = submissions(study)
@@ -45,6 +51,8 @@ def test_a_submitted_study_equals_the_local_one(finished, tmp_path):
         *[("analysis", False)] * 3,
         ("embed", True),
     ]
+    [embedding] = (line for rule, line in jobs if rule == "embed")
+    assert {"Partition=gpu", "MinMemoryNode=2345M"} < set(embedding.split())
     assert {minutes_asked(line) for _, line in jobs} == {10}
     assert "Nothing to be done" in study.run().output
 

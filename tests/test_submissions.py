@@ -33,3 +33,4 @@ def test_no_submission_waits_for_itself(study, tmp_path):
 def test_gpus_are_asked_for_by_number(study, given, asked):
     output = study.run("--forcerun", "embed", *SLURM, "--config", f"gpu={given}", cores=None).output
     assert re.findall(r"resources:.*\bgpu=(\d+)", output) == [str(asked)]
+    assert re.search(r"resources:.*\bgpu=.*\bnodes=1\b", output)

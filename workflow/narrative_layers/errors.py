@@ -2,12 +2,15 @@
 
 import errno
 import traceback
+from collections.abc import Collection
 
 NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NOT_ALLOWED = (errno.EACCES, errno.EPERM, errno.EROFS)
 FULL_DISK = (
     "Error: The disk is full, or your quota is used up. Free some space and run the same command "
     "again: it goes on from what is already stored."
 )
+INTERRUPTED = "Interrupted. The same command goes on from here."
 
 
 class UserError(Exception):
@@ -18,16 +21,30 @@ def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
 
 
-def is_full_disk(error: BaseException | None) -> bool:
-    """Whether a lack of space caused the error, however a library has wrapped it."""
-    if error is None:
-        return False
-    return getattr(error, "errno", None) in NO_SPACE or is_full_disk(error.__context__)
+def _system_error(error: BaseException | None, numbers: Collection[int]) -> OSError | None:
+    """The cause of an error, if it has one of these numbers, however a library has wrapped it."""
+    if error is None or (isinstance(error, OSError) and error.errno in numbers):
+        return error
+    return _system_error(error.__context__, numbers)
 
 
-def explain(error: Exception) -> str:
+def is_full_disk(error: Exception) -> bool:
+    return bool(_system_error(error, NO_SPACE))
+
+
+def advice_for(error: Exception) -> str | None:
+    """The message for a problem that the user can fix. None for a fault of ours."""
     if is_full_disk(error):
         return FULL_DISK
     if isinstance(error, UserError):
         return f"Error: {error}"
-    return "".join(traceback.format_exception(error))
+    if (refusal := _system_error(error, _NOT_ALLOWED)) and refusal.filename:
+        return (
+            f"Error: {refusal.strerror}: {refusal.filename}. Change the permissions there, or work "
+            "in another folder. The setting `store` moves the stored replies and vectors."
+        )
+    return None
+
+
+def explain(error: Exception) -> str:
+    return advice_for(error) or "".join(traceback.format_exception(error))

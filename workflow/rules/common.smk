@@ -2,7 +2,6 @@
 
 import signal
 
-from narrative_layers import __version__
 from narrative_layers.engine import internals
 from narrative_layers.engine.calls import (
     CONDA_ENVIRONMENT,
@@ -45,8 +44,17 @@ with refusing_bad_input():
         renew_marker(cfg.study, results)
 
 prepare_environment()
-condense_console(workflow)
+condense_console(workflow, results, rewriting.session.stop)
 rewriting.stop_on(signal.SIGINT)
+
+# A job's GPUs must be on one node. On this machine every job would take the same GPUs, so there is
+# one `gpu_turn` to go round. Its scope is local, which lets a cluster's jobs run side by side.
+gpu_resources = {"gpu": int(cfg.gpu), "nodes": 1, "gpu_turn": min(1, int(cfg.gpu))}
+internals.limit_by_default(workflow, "gpu_turn", 1)
+
+
+resource_scopes:
+    gpu_turn="local",
 
 
 wildcard_constraints:

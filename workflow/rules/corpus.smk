@@ -84,7 +84,7 @@ else:
             "<logs>/generate/{batch}.log",
         threads: 16  # or as many as --cores allows
         resources:
-            gpu=int(cfg.gpu),
+            **gpu_resources,
             mem_mb=sizing.rewriter_mb,
             runtime=sizing.rewriter_minutes(rewriting.tokens_to_write),
         params:

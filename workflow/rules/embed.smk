@@ -44,7 +44,7 @@ for number, model in enumerate(layout.models, 1):
             CONDA_ENVIRONMENT
         threads: 16  # or as many as --cores allows
         resources:
-            gpu=int(cfg.gpu),
+            **gpu_resources,
             mem_mb=sizing.embedding_mb,
             runtime=sizing.embedding_minutes,
         params:

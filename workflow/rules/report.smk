@@ -15,7 +15,6 @@ use rule job as provenance with:
             config=cfg.model_dump(),
             inputs=layout.input_hashes,
             prompts=rewriting.prompts(),
-            version=__version__,
         ),
 
 
@@ -41,6 +40,7 @@ use rule analysis_job as report with:
         explorers=expand(rules.explorer.output.data, view=layout.views),
     output:
         page=report("<results>/report.html", "../report/page.rst", "Report"),
+        answer="<results>/work/answer.txt",
     log:
         "<logs>/report.log",
     params:

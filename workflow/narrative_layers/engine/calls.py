@@ -16,10 +16,12 @@ from narrative_layers.engine.code_hash import code_hash
 from narrative_layers.engine.runner import FUNCTION
 from narrative_layers.engine.tuning import tune_child_processes
 from narrative_layers.project import PROJECT
+from narrative_layers.versions import installed_versions
 
 CONDA_ENVIRONMENT = str(PROJECT / "envs/conda.yaml")
+# Python would answer Ctrl-C with a traceback while it starts. runner.py then heeds it again.
 RUN_JOB = (
-    r"printf '%s\n' {params.call:q} {params.files:q} | "
+    r"trap '' INT; printf '%s\n' {params.call:q} {params.files:q} | "
     'python -P "$NARRATIVE_LAYERS_RUNNER" {log:q}'
 )
 
@@ -51,7 +53,8 @@ def call(job: str, **arguments: Any) -> Callable[[Wildcards], str]:
 
     def describe(wildcards: Wildcards) -> str:
         values = {k: v(wildcards) if callable(v) else v for k, v in arguments.items()}
-        return json.dumps(function(f"jobs.{job}:run", values), sort_keys=True)
+        described = function(f"jobs.{job}:run", values) | {"versions": installed_versions()}
+        return json.dumps(described, sort_keys=True)
 
     return describe
 

@@ -11,14 +11,7 @@ from narrative_layers.engine.layout import Layout
 
 def remove_stale(results: Path, layout: Layout, rewrites: Iterable[str]) -> None:
     """Remove the results of encoders, poolings, layers and rewrites that a study no longer has."""
-    current = {
-        *rewrites,
-        *layout.copies,
-        *(f"<results>/embeddings/{model}/embedding.json" for model in layout.models),
-        *layout.each_layer("<results>/embeddings/{view}/layer_{layer}.h5", layout.all_views),
-        *layout.each_layer("<results>/projections/{view}/{method}/layer_{layer}.csv", layout.views),
-        *layout.figure_files(),
-    }
+    current = {*rewrites, *layout.outputs()}
     if not layout.config.reference:
         for name in ("reference.jsonl", "fidelity.csv"):
             (results / name).unlink(missing_ok=True)

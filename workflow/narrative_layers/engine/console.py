@@ -1,6 +1,8 @@
 """A readable console for a run of a thousand jobs. .snakemake/log still gets every line."""
 
 import logging
+import os
+import re
 import sys
 import threading
 from collections.abc import Iterable, Iterator
@@ -11,13 +13,21 @@ from typing import Any
 from snakemake.workflow import Workflow
 from snakemake_interface_logger_plugins.common import LogEvent
 
+from narrative_layers.engine import internals
 from narrative_layers.engine.failures import failure_in, is_first_to_say, remove_outputs
-from narrative_layers.engine.internals import console_handlers, is_module, submits_to_cluster
 from narrative_layers.engine.lines import WholeLines
 from narrative_layers.engine.submissions import PREFIX
-from narrative_layers.errors import FULL_DISK, NO_SPACE, UserError, explain, is_full_disk
+from narrative_layers.errors import FULL_DISK, INTERRUPTED, NO_SPACE, advice_for, explain
 
-_CHATTER = (LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED, LogEvent.PROGRESS, LogEvent.GROUP_INFO)
+_CHATTER = (
+    *(LogEvent.WORKFLOW_STARTED, LogEvent.RESOURCES_INFO, LogEvent.PROGRESS),
+    *(LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED, LogEvent.GROUP_INFO),
+)
+# Snakemake gives these routine lines no event to know them by.
+_ROUTINE = re.compile(
+    "Assuming unrestricted|Migrati|Building DAG|Using shell|Conda environments: ignored"
+    "|Select jobs|Touching output|Complete log|Elapsed time|Cleaning up SLURM log"
+)
 _shown: set[str] = set()
 _lock = threading.Lock()
 
@@ -49,8 +59,8 @@ def refusing_bad_input() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if isinstance(error, UserError) or is_full_disk(error):
-            sys.exit(explain(error))
+        if advice := advice_for(error):
+            sys.exit(advice)
         raise
 
 
@@ -80,11 +90,23 @@ def _describe_failed_group(fields: dict[str, Any]) -> str:
     return f"{failed}\nNo job left an error, so it may have run out of time or memory."
 
 
-def condense_console(workflow: Workflow) -> None:
-    """Show one line for each rule, in place of a paragraph for each job."""
+def _describe_start(workflow: Workflow, jobs: int) -> str:
+    log = internals.log_file(workflow)
+    return f"Jobs to run: {jobs:,}." + (f" Full log: {os.path.relpath(log)}" if log else "")
+
+
+def _describe_end(workflow: Workflow, results: Path) -> str:
+    """Only what this run has brought up to date: an older report may be of other settings."""
+    if internals.covers_file(workflow, answer := results / "work/answer.txt") and answer.exists():
+        return f"\n{answer.read_text(encoding='utf-8')}Report: {results / 'report.html'}"
+    return f"Results: {results}" if internals.covers_file(workflow, results / "gdv.csv") else ""
+
+
+def condense_console(workflow: Workflow, results: Path, interrupted: threading.Event) -> None:
+    """Show one line for each rule, in place of a paragraph for each job, and then the answer."""
     # Our jobs print their own errors, so Snakemake's account of a failed job only repeats them.
     # A workflow that uses this one as a module has other jobs too, which need that account.
-    repeated = None if is_module(workflow) else "RuleException"
+    repeated = None if internals.is_module(workflow) else "RuleException"
 
     def keep(record: logging.LogRecord) -> bool:
         fields = record.__dict__
@@ -92,6 +114,19 @@ def condense_console(workflow: Workflow) -> None:
         # Snakemake's own files fill the disk too. It passes on the system's error only as text.
         if any(f"[Errno {number}]" in record.getMessage() for number in NO_SPACE):
             _say_error(FULL_DISK)
+            return False
+        if interrupted.is_set() and record.levelno >= logging.ERROR:
+            _say_once(INTERRUPTED)  # the jobs that it ended have not failed
+            return False
+        if event == LogEvent.RUN_INFO:
+            _say_once(_describe_start(workflow, fields["stats"]["total"]))
+            return False
+        # `onsuccess` would not run in a module, or when there is nothing to do.
+        idle = record.getMessage().startswith("Nothing to be done")
+        if idle or (event == LogEvent.PROGRESS and fields["done"] == fields["total"]):
+            lines = ["Nothing to be done." if idle else "", _describe_end(workflow, results)]
+            for line in filter(None, lines):
+                _say_once(line)
             return False
         if event == LogEvent.JOB_INFO:
             _say_once(f"Running {fields['rule_name']}")
@@ -105,17 +140,19 @@ def condense_console(workflow: Workflow) -> None:
             if _is_new(failed := f"Rule {fields['rule_name']} failed"):
                 where = "".join(f": see {log}" for log in fields["log"][:1])
                 _say_once(f"{failed}{where}. {fields.get('rule_msg') or ''}".strip())
-            for log in fields["log"][:1] if submits_to_cluster(workflow) else ():
+            for log in fields["log"][:1] if internals.submits_to_cluster(workflow) else ():
                 if cause := failure_in(Path(log)):
                     _say_error(cause)
             return False
         if event == LogEvent.ERROR and repeated and fields.get("exception") == repeated:
             return False
-        return event not in _CHATTER and (event is not None or _is_new(record.getMessage()))
+        if event is None:
+            return not _ROUTINE.match(record.getMessage()) and _is_new(record.getMessage())
+        return event not in _CHATTER
 
     # On a full disk, each line that Snakemake fails to log would print a traceback.
     logging.raiseExceptions = False
-    for handler in console_handlers(workflow):
+    for handler in internals.console_handlers(workflow):
         if isinstance(handler.stream, WholeLines):
             continue  # each `use rule` of a module reads the Snakefile again
         handler.addFilter(keep)

@@ -90,6 +90,22 @@ def share_overrides(workflow: Workflow, rule: str, copy: str) -> None:
         threads.setdefault(copy, threads[rule])
 
 
+def limit_by_default(workflow: Workflow, resource: str, amount: int) -> None:
+    """Do what --resources does, unless the user has. A profile would not reach a `module`."""
+    if resource not in workflow.global_resources:
+        workflow.register_resource(resource, amount)
+
+
+def log_file(workflow: Workflow) -> Path | None:
+    """Snakemake's own log of this run."""
+    return next(map(Path, workflow.logger_manager.get_logfile()), None)
+
+
+def covers_file(workflow: Workflow, path: Path) -> bool:
+    """Whether this run's targets need the file, and so have made it or found it up to date."""
+    return any(str(path) in job.output for job in workflow.dag.jobs)
+
+
 def console_handlers(workflow: Workflow) -> list[logging.StreamHandler[Any]]:
     """None for a dry run, a submitted job or --verbose, which should show every line."""
     output = workflow.output_settings

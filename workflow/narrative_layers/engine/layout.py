@@ -26,6 +26,8 @@ from narrative_layers.files import slug
 from narrative_layers.formats.keys import TABLES, LayerKey, ViewKey
 from narrative_layers.project import locate
 
+_OF_THE_PAPER = ("corpus.jsonl", "gdv.csv", "projections.csv", "provenance.json")
+
 
 @dataclass(frozen=True)
 class Model:
@@ -53,11 +55,10 @@ class Layout:
         self.encoders = resolve_encoders(config.encoders, config.poolings, pins)
         self.models = {name: Model(encoder) for name, encoder in self.encoders.items()}
         self.ablations = {each.name: each for each in ablations_of(config.model_dump())}
-        self.copies = []  # of the corpus, altered
         for name, ablation in self.ablations.items():
             if ablation.function:
-                self.copies.append(f"<results>/ablations/{name}.jsonl")
-                self._add_models(name, ablation=ablation, corpus=self.copies[-1])
+                altered = f"<results>/ablations/{name}.jsonl"
+                self._add_models(name, ablation=ablation, corpus=altered)
             else:
                 self._add_models("random", ablation=ablation)
         self.views = self.views_of(self.encoders)
@@ -111,6 +112,22 @@ class Layout:
             for folder in ([f"{view}/" for view in self.views] if figure.per_view else [""])
             for suffix in ("png", "pdf")
         ]
+
+    def outputs(self, *, paper_only: bool = False) -> list[str]:
+        """Every file that docs/outputs.md promises. A target asks for each of them, because
+        Snakemake does not miss a deleted file as long as all that was made from it is there."""
+        models = self.encoders if paper_only else self.models
+        of_the_paper = [
+            *(f"<results>/{name}" for name in _OF_THE_PAPER),
+            *(f"<results>/embeddings/{model}/embedding.json" for model in models),
+            *self.each_layer("<results>/embeddings/{view}/layer_{layer}.h5", self.views_of(models)),
+            *self.each_layer("<results>/projections/{view}/{method}/layer_{layer}.csv", self.views),
+            *self.figure_files(paper_only=paper_only),
+        ]
+        if paper_only:
+            return of_the_paper
+        texts = [model.corpus for model in self.models.values()]
+        return list(dict.fromkeys([*of_the_paper, *texts, *self.tables, "<results>/report.html"]))
 
     def constraints(self) -> dict[str, str]:
         """The values that each wildcard can take."""

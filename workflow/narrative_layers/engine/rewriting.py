@@ -22,6 +22,7 @@ from narrative_layers.rewrite.preview import choose_preview, describe_preview
 from narrative_layers.rewrite.recording import record
 from narrative_layers.rewrite.session import Session
 from narrative_layers.rewrite.tasks import Task, plan_tasks
+from narrative_layers.versions import installed_versions
 
 
 def _show(text: str, log: str) -> None:
@@ -34,6 +35,7 @@ class Rewriting:
         self.config, self.workflow, self.results = config, workflow, results
         self.tasks = plan_tasks(config)
         self.session = Session(config, results / "logs/server.log")
+        self._software = digest([code_hash("rewrite.session"), installed_versions()])
         self.files = [f"<results>/rewrites/{task}.json" for task in self.tasks.values()]
 
     def _task(self, wildcards: Wildcards) -> Task:
@@ -41,7 +43,7 @@ class Rewriting:
 
     def key(self, wildcards: Wildcards) -> str:
         """All that one rewrite depends on."""
-        return self._task(wildcards).fingerprint + code_hash("rewrite.session")
+        return self._task(wildcards).fingerprint + self._software
 
     def prompts(self) -> Prompts | None:
         """For the provenance. None for a study of the user's own texts."""

@@ -4,7 +4,9 @@ import gc
 import importlib.util
 import io
 import json
+import multiprocessing
 import os
+import signal
 import sys
 import time
 import warnings
@@ -71,6 +73,11 @@ def _as_paths(value: Any) -> Any:
 
 
 def main() -> int:
+    # Ctrl-C ends a job at once. All that is stored is written whole or not at all.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # A job starts no process, but a progress bar makes a lock for that case. With any other method
+    # the lock needs a clean-up, which our quick exit skips, and Python warns of a leak.
+    multiprocessing.set_start_method("fork")
     gc.set_threshold(100_000)  # frequent collections slow the import of transformers
     _cap_threads()
     _import_this_package()

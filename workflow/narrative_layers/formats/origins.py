@@ -56,4 +56,4 @@ class Provenance(TypedDict):
     rewriter: Usage | None
     prompts: Prompts | None
     encoders: list[dict[str, Any]]  # as Embedded, with counts in place of the texts' ids
-    versions: dict[str, str | None]
+    versions: dict[str, str]

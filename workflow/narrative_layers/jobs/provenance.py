@@ -1,25 +1,11 @@
 """provenance.json: what a study's results were made from."""
 
-import platform
-from importlib.metadata import PackageNotFoundError
-from importlib.metadata import version as installed_version
 from pathlib import Path
 from typing import Any
 
 from narrative_layers.files import file_digest, read_json, write_json
 from narrative_layers.formats.origins import Embedded, Origins, Prompts, Provenance
-
-_PACKAGES = (
-    *("snakemake", "torch", "transformers", "tokenizers", "openai", "h5py"),
-    *("numpy", "scipy", "pandas", "scikit-learn", "matplotlib", "plotly"),
-)
-
-
-def _version(package: str) -> str | None:
-    try:
-        return installed_version(package)
-    except PackageNotFoundError:
-        return None
+from narrative_layers.versions import installed_versions
 
 
 def run(
@@ -32,7 +18,6 @@ def run(
     config: dict[str, Any],
     inputs: dict[str, str],
     prompts: Prompts | None,
-    version: str,
 ) -> None:
     origin: Origins = read_json(origins)
     encoders: list[Embedded] = [read_json(path) for path in embedded]
@@ -52,11 +37,7 @@ def run(
             }
             for encoder in encoders
         ],
-        "versions": {
-            "narrative-layers": version,
-            "python": platform.python_version(),
-            **{package: _version(package) for package in _PACKAGES},
-        },
+        "versions": installed_versions(),
     }
     for path in (provenance, witness):  # engine/records.py explains the second copy
         write_json(path, record, indent=1)

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from narrative_layers.config import Config, Rewriter
-from narrative_layers.errors import UserError
+from narrative_layers.errors import INTERRUPTED, UserError
 from narrative_layers.files import digest
 from narrative_layers.rewrite.advice import PromptRefusedError, ServerBusyError
 from narrative_layers.rewrite.client import Chat
@@ -135,7 +135,7 @@ class _Fetcher:
         if self.errors:
             raise self.errors[0]
         if self.interrupted.is_set() and len(self.finished) < len(tasks):
-            raise UserError("Interrupted. The same command goes on from here.")
+            raise UserError(INTERRUPTED)
 
     def _work(self, pending: Iterator[Task]) -> None:
         try:
