@@ -38,6 +38,17 @@ def test_ctrl_c_says_one_line_and_the_next_run_goes_on(study, finished, moment):
     assert study.table("gdv.csv") == finished.table("gdv.csv")
 
 
+def test_ctrl_c_while_the_rules_are_read_says_one_line(study):
+    with study.snakefile.open("a") as rules:
+        rules.write("import time\nprint('Still reading', flush=True)\ntime.sleep(60)\n")
+    process = study.start()
+    wait_for_line(process, "Still reading")
+    os.killpg(process.pid, signal.SIGINT)
+    output = process.communicate(timeout=50)[0]
+    assert "Traceback" not in output
+    assert output.endswith("Interrupted. The same command goes on from here.\n")
+
+
 @pytest.mark.slow
 def test_a_kill_during_the_analysis(study, finished):
     study.config["max_length"] = 500

@@ -1,8 +1,10 @@
 """How failures are put to the user. An edit here reruns no job, so keep results out of it."""
 
 import errno
+import sys
 import traceback
 from collections.abc import Collection
+from types import TracebackType
 
 NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NOT_ALLOWED = (errno.EACCES, errno.EPERM, errno.EROFS)
@@ -48,3 +50,16 @@ def advice_for(error: Exception) -> str | None:
 
 def explain(error: Exception) -> str:
     return advice_for(error) or "".join(traceback.format_exception(error))
+
+
+def explain_interrupts() -> None:
+    """Snakemake catches Ctrl-C only once jobs run. Before that, Python would print a traceback."""
+    report = sys.excepthook
+
+    def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if kind is KeyboardInterrupt:
+            print(INTERRUPTED, file=sys.stderr)
+        else:
+            report(kind, error, trace)
+
+    sys.excepthook = hook
