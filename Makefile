@@ -1,12 +1,12 @@
 VERSION := $(shell cat .python-version)
-PYTHON ?= $(VERSION)
 CORES ?= 8
 BIN := .venv/bin
-FETCHED_UV := $(if $(shell command -v uv),,.uv/bin/uv)
+# A uv before 0.9 knows no finished release of Python 3.14, so it counts as missing.
+FETCHED_UV := $(if $(shell uv --version 2>/dev/null | grep -v '^uv 0\.[0-8]\.'),,.uv/bin/uv)
 UV := $(or $(FETCHED_UV),uv)
 # Where Python may not store bytecode, as in many containers, each job would compile torch anew.
 INSTALL := $(UV) pip install --compile-bytecode --python $(BIN)/python
-PRINT_VERSION := -c 'import sys; print("%d.%d" % sys.version_info[:2])'
+VENV_VERSION := $(BIN)/python -c 'import sys; print("%d.%d" % sys.version_info[:2])' 2>/dev/null
 
 .PHONY: study test lint format benchmark pins
 
@@ -45,13 +45,15 @@ pins: | $(FETCHED_UV)
 	|| { echo "Error: Install uv (https://docs.astral.sh/uv/), then run make again."; exit 1; }
 
 # A .venv that is of another Python, or no longer starts, is made anew.
-ifneq ($(shell $(BIN)/python $(PRINT_VERSION) 2>/dev/null),$(VERSION))
+ifneq ($(shell $(VENV_VERSION)),$(VERSION))
 .PHONY: .venv/pyvenv.cfg
 endif
 .venv/pyvenv.cfg: | $(FETCHED_UV)
-	@case $(PYTHON) in $(VERSION)) ;; *) [ "$$($(PYTHON) $(PRINT_VERSION))" = $(VERSION) ];; esac \
+	@echo "Building .venv on Python $(VERSION)"
+	@$(UV) venv --quiet --clear --seed --python "$(or $(PYTHON),$(VERSION))" .venv \
+	|| { echo "Error: Install Python $(VERSION) if uv could not, or move .venv if it is in the way."; exit 1; }
+	@[ "$$($(VENV_VERSION))" = $(VERSION) ] \
 	|| { echo "Error: PYTHON=$(PYTHON) is not Python $(VERSION). Leave PYTHON unset."; exit 1; }
-	$(UV) venv --quiet --clear --seed --python $(PYTHON) .venv
 
 # immutables goes first, so that a missing compiler shows before torch's gigabytes are downloaded.
 .venv/requirements.installed: envs/requirements.txt pyproject.toml .venv/pyvenv.cfg | $(FETCHED_UV)

@@ -19,10 +19,11 @@ from narrative_layers.project import PROJECT
 from narrative_layers.versions import installed_versions
 
 CONDA_ENVIRONMENT = str(PROJECT / "envs/conda.yaml")
-# Python would answer Ctrl-C with a traceback while it starts. runner.py then heeds it again.
+# While Python starts, it would answer Ctrl-C with a traceback. So its errors go to the log, until
+# runner.py takes the console back from descriptor 3.
 RUN_JOB = (
-    r"trap '' INT; printf '%s\n' {params.call:q} {params.files:q} | "
-    'python -P "$NARRATIVE_LAYERS_RUNNER" {log:q}'
+    r"printf '%s\n' {params.call:q} {params.files:q} | "
+    'python -P "$NARRATIVE_LAYERS_RUNNER" {log:q} 3>&2 2>{log:q}'
 )
 
 

@@ -75,6 +75,7 @@ def _as_paths(value: Any) -> Any:
 def main() -> int:
     # Ctrl-C ends a job at once. All that is stored is written whole or not at all.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    os.dup2(3, 2)  # the console: see RUN_JOB in calls.py
     # A job starts no process, but a progress bar makes a lock for that case. With any other method
     # the lock needs a clean-up, which our quick exit skips, and Python warns of a leak.
     multiprocessing.set_start_method("fork")
