@@ -47,8 +47,8 @@ prepare_environment()
 condense_console(workflow, results, rewriting.session.stop)
 rewriting.stop_on(signal.SIGINT)
 
-# A job's GPUs must be on one node. On this machine every job would take the same GPUs, so there is
-# one `gpu_turn` to go round. Its scope is local, which lets a cluster's jobs run side by side.
+# On a cluster, a job's GPUs must all be on one node. Without a cluster, every job would take the
+# same GPUs, so only one at a time holds `gpu_turn`. Its local scope exempts a cluster's jobs.
 gpu_resources = {"gpu": int(cfg.gpu), "nodes": 1, "gpu_turn": min(1, int(cfg.gpu))}
 internals.limit_by_default(workflow, "gpu_turn", 1)
 

@@ -35,11 +35,14 @@ class Rewriting:
         self.config, self.workflow, self.results = config, workflow, results
         self.tasks = plan_tasks(config)
         self.session = Session(config, results / "logs/server.log")
-        self._software = digest([code_hash("rewrite.session"), installed_versions()])
         self.files = [f"<results>/rewrites/{task}.json" for task in self.tasks.values()]
 
     def _task(self, wildcards: Wildcards) -> Task:
         return self.tasks[wildcards.narrative, wildcards.author, int(wildcards.repeat)]
+
+    @cached_property
+    def _software(self) -> str:
+        return digest([code_hash("rewrite.session"), installed_versions()])
 
     def key(self, wildcards: Wildcards) -> str:
         """All that one rewrite depends on."""
