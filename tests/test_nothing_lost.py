@@ -100,6 +100,16 @@ def test_half_a_download_is_not_a_model(encoder, tmp_path, monkeypatch):
         download(str(snapshot), "encoders")
 
 
+def test_a_model_downloaded_once_is_found_offline(tmp_path, monkeypatch):
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    folder = download(name, "encoders")
+    assert [path.name for path in folder.glob("*model*")] == ["model.safetensors"]
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert download(name, "encoders") == folder
+    assert folder.is_relative_to(tmp_path)
+
+
 def test_a_study_is_named_as_it_was_typed(tmp_path, finished):
     study = Study.of_table(tmp_path, *finished.config["encoders"], [("a", "b", "c")] * 2)
     shutil.copytree(finished.folder / "store/encoders", tmp_path / "store/encoders")

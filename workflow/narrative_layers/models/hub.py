@@ -1,6 +1,7 @@
 """Model files from the Hugging Face hub or from a folder."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from narrative_layers.errors import UserError, first_line, is_full_disk
@@ -61,7 +62,7 @@ def _folder_of(model: str, setting: str) -> Path:
     """Download only the files that transformers loads. Offline, use the cache."""
     if Path(model).expanduser().is_dir():
         return Path(model).expanduser()
-    from huggingface_hub import HfApi, constants, snapshot_download, try_to_load_from_cache
+    from huggingface_hub import HfApi, constants, hf_hub_download, try_to_load_from_cache
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     name, revision = split_revision(model)
@@ -70,17 +71,18 @@ def _folder_of(model: str, setting: str) -> Path:
         cached = try_to_load_from_cache(name, "config.json", revision=revision)
         info = HfApi().model_info(name, revision=revision, files_metadata=True)
         sizes = {f.rfilename: f.size or 0 for f in info.siblings or [] if "/" not in f.rfilename}
-        support = [n for n in sizes if n.endswith(_SUPPORT_FILES)]
-        wanted = _weights(list(sizes)) + support
+        weights = _weights(list(sizes))
+        # The weights come last, so that whole weights in the cache mean a whole model.
+        wanted = [n for n in sizes if n.endswith(_SUPPORT_FILES)] + weights
         if missing := [n for n in wanted if not try_to_load_from_cache(name, n, revision=info.sha)]:
             size = sum(sizes[n] for n in missing)
             amount = f" ({size / 1e9:.2f} GB)" if size else ""
             print(f"Downloading {name}{amount} to {constants.HF_HUB_CACHE}", file=sys.stderr)
-        else:
-            disable_progress_bars()
-        # The weights come last, so that whole weights in the cache mean a whole model.
-        for files in (support, wanted):
-            folder = Path(snapshot_download(name, revision=revision, allow_patterns=files))
+        for file in missing:
+            with nullcontext() if file in weights else disable_progress_bars():
+                hf_hub_download(name, file, revision=info.sha)
+        # Asking by the branch's name makes the cache note its commit, which offline runs need.
+        folder = Path(hf_hub_download(name, "config.json", revision=revision)).parent
     except Exception as error:  # the hub's errors share no base class
         if (
             not isinstance(cached, str)
