@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -18,6 +19,8 @@ def pytest_configure():
     # The tests run in two processes, whose libraries would otherwise fight for the same cores.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    # A script's background command ignores Ctrl-C, and so would the runs that we interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):
