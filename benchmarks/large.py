@@ -66,7 +66,9 @@ def _ours(folder: Path, texts: Sequence[Text], gpus: int) -> tuple[np.ndarray, i
 def _plain(folder: Path, texts: Sequence[Text], device: str, dtype: str, batch: int) -> np.ndarray:
     logging.disable_progress_bar()
     tokenizer: Any = AutoTokenizer.from_pretrained(folder, padding_side="right")
-    model, parts = AutoModel.from_pretrained(folder, dtype=dtype, device_map=device), []
+    # Kernels from the hub would need the network, and are code that nobody here has read.
+    model = AutoModel.from_pretrained(folder, dtype=dtype, device_map=device, use_kernels=False)
+    parts = []
     for start in range(0, len(texts), batch):
         words = [text.text for text in texts[start : start + batch]]
         inputs = tokenizer(words, padding=batch > 1, return_tensors="pt").to(device)

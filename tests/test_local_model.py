@@ -10,6 +10,7 @@ from scipy.stats import chisquare
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, TopPLogitsWarper
 
 from narrative_layers.errors import UserError
+from narrative_layers.models.devices import choose_device
 from narrative_layers.models.hub import download
 from narrative_layers.rewrite.advice import PromptRefusedError
 from narrative_layers.rewrite.local import batch
@@ -22,6 +23,7 @@ from narrative_layers.rewrite.tasks import plan_tasks
 from narrative_layers.validation import validate
 from study import CHAT_MODEL, EXCERPTS
 
+DEVICE = choose_device(1)
 SMALL = {"hidden_size": 32, "num_hidden_layers": 2, "intermediate_size": 32, "vocab_size": 49152}
 SMALL |= {"num_attention_heads": 4, "num_key_value_heads": 2, "initializer_range": 0.3}
 SMALL |= {"pad_token_id": 2, "eos_token_id": 2, "bos_token_id": 1, "tie_word_embeddings": False}
@@ -75,7 +77,7 @@ def test_replies_written_together_equal_those_of_generate(kind, tmp_path, monkey
     monkeypatch.setattr(batch, "PROMPT_TOKENS_A_STEP", 32)
     monkeypatch.setattr(batch, "REPLIES_A_GROUP", 2)
     monkeypatch.setattr("narrative_layers.rewrite.local.shared._SPARE_TOKENS", 3)
-    model, writer = untrained(tmp_path, kind), Writer(tmp_path)
+    model, writer = untrained(tmp_path, kind), Writer(tmp_path, DEVICE)
     assert type(writer.batch) is KINDS[kind][1]
     storm, garden = EXCERPTS["storm"], EXCERPTS["garden"]
     texts = [storm, storm, garden, f"{storm} As a poet.", storm, "Hi", garden]
@@ -91,7 +93,7 @@ def test_a_model_in_bfloat16_shares_its_prompts_too(layers, tmp_path, monkeypatc
     if layers == "plain":  # as on a GPU
         monkeypatch.setattr("narrative_layers.rewrite.local.writer.best_layer", lambda dtype: None)
     model = untrained(tmp_path, "llama", torch.bfloat16, initializer_range=0.1).float()
-    writer = Writer(tmp_path)
+    writer = Writer(tmp_path, DEVICE)
     assert type(writer.batch) is SharedBatch
     writer.add(order(0, EXCERPTS["storm"]))
     with torch.inference_mode():
@@ -102,7 +104,7 @@ def test_a_model_in_bfloat16_shares_its_prompts_too(layers, tmp_path, monkeypatc
 
 def test_a_prompt_is_read_once_and_a_reply_depends_on_its_seed_alone(tmp_path):
     untrained(tmp_path, "llama")
-    text, writer = EXCERPTS["storm"], Writer(tmp_path)
+    text, writer = EXCERPTS["storm"], Writer(tmp_path, DEVICE)
     drafts = write(writer, [order(n, text, seed=n) for n in range(5)])
     assert writer.batch.work_done == len(drafts[0].prompt) - 1 + 5 * 8
     assert len({tuple(draft.written) for draft in drafts}) == 5
@@ -149,7 +151,7 @@ def test_what_a_model_cannot_take_is_named(tmp_path, encoder):
     with pytest.raises(UserError, match="no chat template"):
         Writer(encoder)
     untrained(tmp_path, "llama")
-    writer = Writer(tmp_path)
+    writer = Writer(tmp_path, DEVICE)
     with pytest.raises(UserError, match=r"rewriter\.parameters: .*top_k"):
         writer.add(order(0, "Hi", top_k=-3))
     writer.tokenizer.chat_template = "{{ raise_exception('System role not supported') }}"
@@ -159,7 +161,7 @@ def test_what_a_model_cannot_take_is_named(tmp_path, encoder):
 
 def test_reasoning_between_special_tokens_is_left_out(tmp_path):
     untrained(tmp_path, "llama")
-    writer = Writer(tmp_path)
+    writer = Writer(tmp_path, DEVICE)
     writer.tokenizer.response_template = {
         "start_anchor": "<|im_start|>assistant\n",
         "fields": {
@@ -185,7 +187,7 @@ def test_attempts_written_ahead_are_the_ones_asked_for_later(tmp_path):
     }
     tasks, log = plan_tasks(validate(config)), tmp_path / "model.log"
     task = tasks["storm", "poet", 1]
-    with closing(LocalChat(str(tmp_path), 0, 64, log)) as chat:
+    with closing(LocalChat(str(tmp_path), 1, 64, log)) as chat:
         ahead = [chat.ask(task, attempt).raw for attempt in range(3)]
         chat.release(task)
         assert "3" in re.findall(r"^(\d+) tokens", log.read_text(), re.M)
