@@ -42,6 +42,18 @@ def test_a_job_that_cannot_use_its_gpu_stops(driver, monkeypatch, variable):
 
 
 @without_gpu
+def test_a_full_gpu_is_not_blamed_on_the_driver(driver, monkeypatch):
+    def allocate(*_, **__):
+        raise torch.AcceleratorError("CUDA error: out of memory")
+
+    monkeypatch.setenv("SLURM_JOB_GPUS", "0")
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    monkeypatch.setattr(torch, "ones", allocate)
+    with pytest.raises(UserError, match=r"out of memory\)\. Another program has filled it"):
+        choose_device(1)
+
+
+@without_gpu
 def test_a_workstation_goes_on_with_a_warning(driver):
     with pytest.warns(UserWarning, match="No GPU can be used"):
         assert choose_device(1) == CPU

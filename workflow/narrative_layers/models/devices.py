@@ -67,10 +67,15 @@ def choose_device(gpus: int) -> Device:
     # A shell's start-up file may set these variables on a machine that has no GPU at all.
     has_driver = shutil.which("nvidia-smi") or shutil.which("rocm-smi")
     if has_driver and any(os.getenv(name, "") not in _NO_DEVICE for name in _GIVEN_GPUS):
+        remedy = (
+            "Another program has filled it. Wait for that to end"
+            if _OUT_OF_MEMORY.search(cause)
+            else "PyPI's torch needs a driver for CUDA 13, and a card newer than the V100. "
+            "Install a torch that suits yours (docs/install.md)"
+        )
         raise UserError(
-            f"This job was given a GPU and cannot use it ({cause}). PyPI's torch needs a driver "
-            "for CUDA 13, and a card newer than the V100. Install a torch that suits yours "
-            "(docs/install.md), or set gpu: false to run on the CPU."
+            f"This job was given a GPU and cannot use it ({cause}). {remedy}, or set gpu: false "
+            "to run on the CPU."
         )
     if has_driver and os.getenv("CUDA_VISIBLE_DEVICES") is None:
         warnings.warn(f"No GPU can be used ({cause}), so the CPU runs the model.", stacklevel=1)
