@@ -40,7 +40,10 @@ def test_ctrl_c_says_one_line_and_the_next_run_goes_on(study, finished, moment):
 
 def test_ctrl_c_while_the_rules_are_read_says_one_line(study):
     with study.snakefile.open("a") as rules:
-        rules.write("import time\nprint('Still reading', flush=True)\ntime.sleep(60)\n")
+        rules.write("import time\nprint('Still reading', flush=True)\n")
+        # If a signal comes just as a sleep begins, Python acts on it only when that sleep ends.
+        # So the rules take their minute in short sleeps.
+        rules.write("for _ in range(1200):\n    time.sleep(0.05)\n")
     process = study.start()
     wait_for_line(process, "Still reading")
     os.killpg(process.pid, signal.SIGINT)
