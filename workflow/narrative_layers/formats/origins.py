@@ -11,6 +11,12 @@ class Origins(TypedDict):
     usage: Usage | None  # None for the user's own texts
 
 
+class Reading(TypedDict):
+    """What was done to the user's own table or folder, and what looked wrong in it."""
+
+    doubts: list[str]  # whole sentences
+
+
 class Usage(TypedDict):
     served_models: list[str]
     prompt_tokens: int
@@ -53,6 +59,7 @@ class Provenance(TypedDict):
     input_sha256: dict[str, str]
     corpus_sha256: str
     model_written_stand_ins: list[str]
+    readings: dict[str, Reading]  # of the `corpus` and the `reference`, where there is one
     rewriter: Usage | None
     prompts: Prompts | None
     encoders: list[dict[str, Any]]  # as Embedded, with counts in place of the texts' ids

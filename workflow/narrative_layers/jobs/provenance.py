@@ -27,6 +27,7 @@ def run(
         "input_sha256": inputs,
         "corpus_sha256": file_digest(corpus),
         "model_written_stand_ins": [n["name"] for n in config["narratives"] if n["stand_in"]],
+        "readings": {},
         "rewriter": origin["usage"],
         "prompts": prompts,
         "encoders": [

@@ -9,6 +9,7 @@ from narrative_layers.formats.origins import Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import plain_rows, select
 from narrative_layers.limits import MAX_UNKNOWN_SHARE
+from narrative_layers.report.sources import doubts_about
 from narrative_layers.report.verdict import ALPHA
 from narrative_layers.report.wording import counted
 
@@ -83,6 +84,7 @@ def caveats(results: Results, provenance: Provenance) -> list[str]:
     cells = [*results.gdv["note"], *results.evidence["note"]]
     notes = dict.fromkeys(note for cell in cells for note in cell.split("; ") if note)
     return [
+        *doubts_about(provenance),
         *_of_the_surface(results),
         *_of_the_texts(results),
         *_of_the_rewriting(provenance),

@@ -17,8 +17,8 @@ from narrative_layers.formats.evidence import TOP_UNITS, Evidence
 from narrative_layers.formats.origins import Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import records
-from narrative_layers.project import locate
 from narrative_layers.report.provenance import without_private_paths
+from narrative_layers.report.sources import describe_reading
 from narrative_layers.report.wording import listed
 from narrative_layers.rewrite.cleaning import MARKER_INSTRUCTION
 from narrative_layers.rewrite.faults import describe_faults
@@ -30,21 +30,6 @@ _POOLINGS = {
 }
 
 
-def _passages(config: Config) -> Iterator[str]:
-    source = str(config.corpus)
-    if passages := config.passages_of(source):
-        yield (
-            f"Each work was cut at sentence ends into passages of about {passages.words} words, of "
-            f"which up to {passages.per_work} were taken at even intervals."
-        )
-        if locate(source).is_dir():
-            unified = ", and quotation marks, dashes and emphasis were unified"
-            yield (
-                "Front and back matter, headings, notes, indented blocks and speakers' names were "
-                f"first removed by rule{'' if passages.keep_typography else unified}."
-            )
-
-
 def _corpus(results: Results, provenance: Provenance, config: Config) -> Iterator[str]:
     texts = results.texts
     yield (
@@ -53,8 +38,7 @@ def _corpus(results: Results, provenance: Provenance, config: Config) -> Iterato
     )
     usage, prompts, rewriter = provenance["rewriter"], provenance["prompts"], config.rewriter
     if usage is None or prompts is None:
-        yield f"The texts were read from {PurePath(str(config.corpus)).name}."
-        yield from _passages(config)
+        yield from describe_reading(provenance)
         return
     originals = int(texts["original"].sum())
     sent = rewriter.model_dump(include={"temperature", "top_p"}) | rewriter.parameters
