@@ -25,20 +25,20 @@ dependencies:
       - docutils==0.22.4
       - dpath==2.2.0
       - et-xmlfile==2.0.0
-      - fastjsonschema==2.22.3
+      - fastjsonschema==2.23.0
       - filelock==4.7.0
       - fonttools==4.69.1
-      - fsspec==2026.9.0
+      - fsspec==2027.1.0
       - gitdb==4.0.12
       - gitpython==3.2.1
       - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
       - h11==0.16.0 ; sys_platform != 'emscripten'
       - h5py==3.16.0
-      - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
-      - httpcore2==2.18.5 ; sys_platform != 'emscripten'
-      - httpx2==2.18.5
+      - hf-xet==1.9.0 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
+      - httpcore2==2.19.0 ; sys_platform != 'emscripten'
+      - httpx2==2.19.0
       - httpx2-jsfetch==1.0 ; sys_platform == 'emscripten'
-      - huggingface-hub==2.9.0
+      - huggingface-hub==2.10.0
       - humanfriendly==10.1
       - idna==3.22
       - immutables==0.21
@@ -48,8 +48,9 @@ dependencies:
       - jsonschema==4.26.0
       - jsonschema-specifications==2025.9.1
       - jupyter-core==5.9.1
-      - kernels==0.19.3
+      - kernels==0.19.4
       - kiwisolver==1.5.1
+      - lxml==6.2.1
       - markdown-it-py==4.4.0
       - markupsafe==3.0.4
       - matplotlib==3.11.2
@@ -59,7 +60,7 @@ dependencies:
       - nbformat==5.11.1
       - networkx==3.7
       - numpy==2.6.0
-      - openai==3.77.0
+      - openai==3.80.0
       - openpyxl==3.1.5
       - packaging==25.0
       - pandas==3.1.2
@@ -77,7 +78,7 @@ dependencies:
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
       - referencing==0.37.0
-      - regex==2027.1.3
+      - regex==2027.1.8
       - requests==2.34.2
       - rich==15.0.0
       - rpds-py==2026.12.2
@@ -103,7 +104,7 @@ dependencies:
       - sqlmodel==0.0.37
       - sympy==1.14.0
       - tabulate==0.10.0
-      - tenacity==9.2.1
+      - tenacity==9.3.0
       - threadpoolctl==3.8.0
       - throttler==1.2.3
       - tokenizers==0.23.3
@@ -118,5 +119,6 @@ dependencies:
       - typing-inspection==0.4.5
       - tzdata==2026.6
       - urllib3==2.8.1
+      - webencodings==0.6.1
       - wrapt==2.5.2
-      - yte==1.9.4
+      - yte==1.9.5

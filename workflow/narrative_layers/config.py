@@ -18,6 +18,7 @@ from pydantic import (
     model_validator,
 )
 
+from narrative_layers.corpus.patterns import check_pattern
 from narrative_layers.formats.keys import Names, names_in
 from narrative_layers.limits import MAX_CELLS, MAX_TEXTS
 from narrative_layers.project import locate
@@ -215,6 +216,8 @@ class Figures(Section):
 class Config(Section):
     study: Name = "paper"
     corpus: Annotated[Source | None, Nullable] = None
+    files: Annotated[Annotated[Text, AfterValidator(check_pattern)] | None, Nullable] = None
+    metadata: Annotated[File | None, Nullable] = None
     table: Table = Table()
     reference: Annotated[Source | None, Nullable] = None
     passages: Annotated[Passages | None, Nullable] = None
@@ -280,28 +283,43 @@ class Config(Section):
                     raise ValueError(f"exclude: {entry!r} names no {kind} of this study; {advice}")
         return self
 
+    @model_validator(mode="after")
+    def _describes_a_folder(self) -> Self:
+        if (self.files or self.metadata) and not self._described_folder():
+            key = "files" if self.files else "metadata"
+            raise ValueError(f"{key}: it describes a folder, so set corpus or reference to one")
+        return self
+
+    def _described_folder(self) -> str | None:
+        """`files` and `metadata` describe the corpus if that is a folder, or else the reference."""
+        sources = filter(None, (self.corpus, self.reference))
+        return next((source for source in sources if locate(source).is_dir()), None)
+
     def input_files(self) -> list[str]:
-        reference = [self.reference] if self.reference else []
+        others = list(filter(None, (self.reference, self.metadata)))
         if self.corpus:
-            return [self.corpus, *reference]
+            return [self.corpus, *others]
         prompts = [self.rewriter.system_prompt, self.rewriter.prompt, self.rewriter.voices]
         return [
             *(narrative.file for narrative in self.narratives),
             *filter(None, prompts),
-            *reference,
+            *others,
         ]
-
-    def passages_of(self, source: str) -> Passages | None:
-        """A folder is always cut into passages, and a table only when the config says how."""
-        return self.passages or (Passages() if locate(source).is_dir() else None)
 
     def reading(self, source: str) -> dict[str, Any]:
         """The settings of the job that reads this table or folder."""
-        passages = self.passages_of(source)
+        # A folder is always cut into passages, and a table only when the config says how.
+        passages = self.passages or (Passages() if locate(source).is_dir() else None)
+        is_described = source == self._described_folder()
         return {
             "source": str(locate(source)),
             "table": self.table.model_dump(),
             "passages": passages.model_dump() if passages else None,
+            "folder": {
+                "files": self.files if is_described else None,
+                "metadata": str(locate(self.metadata)) if is_described and self.metadata else None,
+                "encoding": self.table.encoding,
+            },
         }
 
     def names(self) -> Names:

@@ -1,5 +1,6 @@
 """Atomic writes, content hashes and users' text files."""
 
+import codecs
 import hashlib
 import json
 import os
@@ -10,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+import webencodings
 
 from narrative_layers.errors import UserError
 
@@ -62,15 +65,34 @@ def tidy(text: str) -> str:
     return "\n".join(line.rstrip() for line in lines).strip()
 
 
+def printable(text: str) -> str:
+    """Without the characters that a terminal would take for commands."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def decoded_pieces(path: Path, encoding: str, advice: str) -> Iterator[str]:
+    """A file's text, a megabyte at a time. A byte-order mark overrules the encoding."""
+    line, codec = 1, webencodings.Encoding(encoding, codecs.lookup(encoding))
+    with path.open("rb") as file:
+        try:
+            pieces, _ = webencodings.iter_decode(
+                iter(lambda: file.read(2**20), b""), codec, "strict"
+            )
+            for piece in pieces:
+                before, nul, _ = piece.partition("\0")
+                line += before.count("\n")
+                if nul:
+                    raise UserError(f"{path}, line {line}: a NUL byte is not text. {advice}")
+                yield piece
+        except UnicodeDecodeError as error:
+            line += error.object[: error.start].count(b"\n")
+            raise UserError(
+                f"{path}, line {line}: this is not {encoding.upper()}. {advice}"
+            ) from None
+
+
 def read_text(path: Path) -> str:
     """Read an excerpt or a prompt."""
-    try:
-        text = tidy(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise UserError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8.") from None
-    if "\0" in text:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.")
-    if not text:
+    if not (text := tidy("".join(decoded_pieces(path, "utf-8", "Save it as UTF-8.")))):
         raise UserError(f"{path} is empty. Put the text in it.")
     return text

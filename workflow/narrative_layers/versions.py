@@ -7,7 +7,7 @@ from importlib.metadata import version
 from narrative_layers import __version__
 
 _LIBRARIES = (
-    *("snakemake", "torch", "transformers", "tokenizers", "regex", "h5py"),
+    *("snakemake", "torch", "transformers", "tokenizers", "regex", "lxml", "h5py"),
     *("numpy", "scipy", "pandas", "scikit-learn", "matplotlib", "plotly"),
 )
 

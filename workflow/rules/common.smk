@@ -1,6 +1,7 @@
 # The validated config, and the objects that the rules ask for paths, settings and resources.
 
 import signal
+import time
 
 from narrative_layers.engine import internals
 from narrative_layers.engine.calls import (
@@ -21,8 +22,10 @@ from narrative_layers.engine.sizing import Sizing
 from narrative_layers.engine.spelling import validate_as_written
 from narrative_layers.engine.submissions import Submissions
 from narrative_layers.files import digest
-from narrative_layers.jobs import gather
+from narrative_layers.jobs import gather, overview
 from narrative_layers.project import locate
+
+started = time.time()
 
 with refusing_bad_input():
     cfg = validate_as_written(config, *internals.config_sources(workflow))

@@ -7,20 +7,34 @@ rule plan:
         rewriting.plan(log[0])
 
 
+# Stop before embedding, and show the design as it was understood, with a few passages.
+rule corpus:
+    input:
+        corpus="<results>/corpus.jsonl",
+        origins="<results>/work/origins.json",
+    log:
+        "<logs>/corpus.log",
+    localrule: True
+    run:
+        with explaining_once(log[0]):
+            overview.run(input.corpus, input.origins, log[0], started)
+
+
 if cfg.corpus:
 
-    use rule job as corpus with:
+    use rule job as read_corpus with:
         input:
             records,
         output:
             corpus="<results>/corpus.jsonl",
+            cleaning=report("<results>/cleaning.csv", "../report/cleaning.rst", "Tables"),
             origins="<results>/work/origins.json",
         log:
-            "<logs>/corpus.log",
+            "<logs>/read_corpus.log",
         localrule: True
         params:
             call=call("corpus", **cfg.reading(cfg.corpus)),
-            content=layout.input_hashes[cfg.corpus],
+            content=layout.content_of(cfg.corpus),
 
 else:
 

@@ -8,13 +8,14 @@ if cfg.reference:
             records,
         output:
             corpus="<results>/work/reference/works.jsonl",
+            cleaning="<results>/reference-cleaning.csv",
             origins="<results>/work/reference/origins.json",
         log:
             "<logs>/read_reference.log",
         localrule: True
         params:
             call=call("corpus", **cfg.reading(cfg.reference)),
-            content=layout.input_hashes[cfg.reference],
+            content=layout.content_of(cfg.reference),
 
 
 use rule job as match_reference with:

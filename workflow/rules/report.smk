@@ -1,5 +1,6 @@
 use rule job as provenance with:
     input:
+        **({"reference_origins": rules.read_reference.output.origins} if cfg.reference else {}),
         corpus="<results>/corpus.jsonl",
         origins="<results>/work/origins.json",
         embedded=expand("<results>/embeddings/{model}/embedding.json", model=layout.encoders),

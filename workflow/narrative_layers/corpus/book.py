@@ -1,177 +1,130 @@
-"""The author's own words in a book: no licence, title page, contents, heading or note."""
+"""The author's words in a plain text file. Prose stays, unless there is good evidence against it.
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from itertools import accumulate
+Project Gutenberg's markers show that a file is a whole published edition, with what an editor
+added. Any other file has usually been cleaned by its owner, and loses far less.
+"""
 
-import regex
+import re
+from collections.abc import Iterator
 
-from narrative_layers.corpus.overlap import words
+from narrative_layers.corpus.bounds import Bounds
+from narrative_layers.corpus.cuts import Cuts
+from narrative_layers.corpus.gutenberg import Volume, find_volumes
+from narrative_layers.corpus.headings import NUMERAL, SUMMARY
+from narrative_layers.corpus.insertions import NOTE_MARK, without_insertions, without_note_marks
+from narrative_layers.corpus.matter import find_work
+from narrative_layers.corpus.pages import rejoin_words, without_running_heads
+from narrative_layers.corpus.sections import COPYRIGHT, Paragraph, Section, find_sections
+from narrative_layers.files import tidy
+from narrative_layers.formats.origins import Reason
 
-LONGEST_WRAPPED_LINE = 120  # in characters
-LONGEST_TITLE = 80
-LARGEST_PREFACE = 0.25  # of the book; a longer one is the work, under a heading that misleads
+LONGEST_ASIDE = 1_000  # in characters: a credit, an epigraph or a stanza
 
-# Project Gutenberg's markers, of today and of the 1990s.
-_START = regex.compile(
-    r"(?im)^ *(?:\*{3} ?START OF TH\w+ PROJECT GUTENBERG(?:[^*]{0,300}\*{3})?"
-    r"|\*END\W*THE SMALL PRINT).*"
+_CREDIT = re.compile(
+    r"(?i)project gutenberg|\be-?text\b|proofreading team|transcriber\W?s? note|all rights reserved"
+    r"|^(?:produced|transcribed) (?:by|from)\b"
 )
-_END = regex.compile(r"(?im)^[* ]*(?:The )?End of (?:th\w+ )?Project Gutenberg")
-_CREDIT = regex.compile(
-    r"(?i)project gutenberg|\be-?text\b|proofreading team|transcriber\S* note|all rights reserved"
-    r"|^(?:(?:produced|transcribed) (?:by|from)|copyright|author of)\b"
-)
-# Illustrations, footnotes and their marks, and stage directions. A translator's [the] stays.
-_INSERTION = regex.compile(
-    r"""  \[(?=_?\p{Lu}[^\]]*[.:]) (?:[^\[\]]|\[[^\[\]]*\]){1,5000}+ \]
-        | \[(?<=^[ ]*\[) [^\[\]]{1,5000}+ \]$
-        | (?<=\S) (?: \[(?:\d+|\p{Lu}|\*)\] | [ ]?\{\*?\w{1,5}\} | \s?\(\*\d+\) )
-    """,
-    regex.VERBOSE | regex.MULTILINE,
-)
-# A footnote, a bracket that is never closed, or a row of stars.
-_NOT_PROSE = regex.compile(r"\[\w{1,3}\]\s+\P{Ll}|\{\*?\w{1,5}\}|\(\*\d+\)|\[[^\]]*$|~~|[\W_]*$")
-_SPEAKER = regex.compile(
-    r"""^(?: (?:[\d\p{Lu}]\p{L}*[ ]){0,2} \p{Lu}\p{L}*[.:] \n
-           | (?!MRS?\.|DR\.|ST\.|[IVXLC]+\.) (?:\p{Lu}+[ ]){0,2} \p{Lu}{2,}[.:] [ ]
-         ) (?=.*\p{Ll})
-    """,
-    regex.VERBOSE | regex.DOTALL,
-)
-_NUMBERED = regex.compile(
-    r"""\s*(?: (?i:chapter|book|part|volume|act|scene|canto|letter|chapitre|kapitel|cap[ií]t[uo]lo
-                  |глава|अध्याय) \s+ (?:[IVXLC]+|\d+) (?:[.:]|$|\s+\P{Ll})
-             | 第\w{1,6}[章回卷] (?:\s|$) )
-    """,
-    regex.VERBOSE,
-)
-_CHAPTER_LINE = regex.compile(r"(?m)^CHAPTER [IVXLC\d]+\b[^\p{Ll}\n]*$")
-_LIST_ENTRY = regex.compile(r"^\s*(?:[IVXLC]+|\d+)\.\s|[ .]{2}\d+$")
-_NOT_THE_WORK = regex.compile(
-    r"""(?i)[\W_]*(?:(?:the|an?|table\ of|list\ of|\w+['\u2019]s)\ )?
-        (?: contents|illustrations|preface|foreword|introduction|dedication|acknowledge?ments?
-          | (?:foot|end)?notes?|index|glossary|bibliography|appendix|errata|end
-          | dramatis\ person\w+|persons\ represented|characters )
-        (?:[\W_]*|\ (?:by|to\ the\ \w+\ edition)\b.*)""",
-    regex.VERBOSE,
-)
-_BYLINE = regex.compile(r"(?:BY|[Bb]y) \p{Lu}")
-_UNSPACED = r"[\p{Han}\p{Line_Break=Complex_Context}\u3001-\u30ff\uff01-\uff1f]"
-_WRAP_WITHOUT_SPACE = regex.compile(rf"\n(?:(?<={_UNSPACED}\n)|(?<=\w-\n))\s*")
-_BROKEN_SENTENCE = regex.compile(r"\n(?<=[\p{Ll},]\n)\s*\n(?=\p{Ll})")
-_SPEECH = regex.compile(r"""\s*[\p{Pi}\p{Pf}„「"'\u2014].*[\p{P}]$""", regex.DOTALL)
+_NOTE = re.compile(rf"({NOTE_MARK})\s")
+
+Stretch = list[str]  # paragraphs that follow one another, with no heading between them
 
 
-@dataclass
-class _Section:
-    headings: list[str] = field(default_factory=list)
-    stretches: list[list[str]] = field(default_factory=list)  # each is a run of paragraphs
+def _is_credit(text: str, is_edition: bool) -> bool:
+    is_short = len(text) <= LONGEST_ASIDE
+    return is_short and bool(COPYRIGHT.match(text) or (is_edition and _CREDIT.search(text)))
 
 
-def _without_licence(text: str) -> str:
-    return str(_END.split(_START.split(text, maxsplit=1)[-1], maxsplit=1)[0])
+def _lacks_one_bracket(text: str) -> bool:
+    """An editor's note, from which the transcriber dropped the opening or the closing bracket."""
+    return (text[0] == "[" and "]" not in text) or (text[-1] == "]" and "[" not in text)
 
 
-def _paragraphs(text: str) -> Iterator[str]:
-    in_long_lines = sum(len(line) for line in text.split("\n") if len(line) > LONGEST_WRAPPED_LINE)
-    is_wrapped = in_long_lines < len(text) / 2
-    text = _BROKEN_SENTENCE.sub("\n", _INSERTION.sub("", text))
-    text = _CHAPTER_LINE.sub(r"\n\g<0>\n", text)  # some lack the blank line before or after
-    for block in regex.split(r"\n\s*\n", text):
-        block = block.strip("\n").rstrip()
-        for paragraph in [block] if is_wrapped else block.split("\n"):
-            yield paragraph if _NUMBERED.match(paragraph) else _SPEAKER.sub("", paragraph)
+def _length_of_epigraph(paragraphs: list[Paragraph]) -> int:
+    """Indented lines between a heading and a chapter that is not indented."""
+    size = 0
+    for count, paragraph in enumerate(paragraphs):
+        if not paragraph.indent:
+            return count if sum(len(each.text) for each in paragraphs[count:]) > 3 * size else 0
+        if (
+            len(paragraph.lines) == 1 == count + 1
+            or (size := size + len(paragraph.text)) > LONGEST_ASIDE
+        ):
+            break
+    return 0
 
 
-def unwrapped(paragraph: str) -> str:
-    return " ".join(_WRAP_WITHOUT_SPACE.sub("", paragraph).split())
-
-
-def _if_unusual(trait: Callable[[str], bool], paragraphs: list[str]) -> Callable[[str], bool]:
-    """A trait sets a paragraph apart only in a book whose text mostly lacks it."""
-    is_usual = 2 * sum(len(p) for p in paragraphs if trait(p)) > sum(map(len, paragraphs))
-    return (lambda _: False) if is_usual else trait
-
-
-def _is_list(paragraph: str) -> bool:
-    lines = paragraph.split("\n")
-    entries = sum(bool(_NUMBERED.match(line) or _LIST_ENTRY.search(line)) for line in lines)
-    return entries > len(lines) / 2 and max(map(len, lines)) <= LONGEST_TITLE
-
-
-def _looks_like_a_title(line: str) -> bool:
-    """One with a full stop, or a chapter's summary: topics with dashes between them."""
-    dashes = len(regex.findall("--+|\N{EM DASH}", line))
-    if dashes >= max(4, len(line.split()) / 10):
-        return True
-    capitals = [word[0].isupper() for word in line.split() if len(word) > 3]
-    return len(line) <= LONGEST_TITLE and line[-1] == "." and all(capitals) and any(capitals)
-
-
-def _sections(paragraphs: list[str]) -> list[_Section]:
-    in_capitals = _if_unusual(str.isupper, paragraphs)
-    is_listed = _if_unusual(_is_list, paragraphs)
-    is_indented = _if_unusual(lambda p: p[0].isspace(), paragraphs)
-    is_unfinished = _if_unusual(lambda p: p.rstrip("_")[-1:].isalnum(), paragraphs)
-    sections = [_Section()]
-    for paragraph in paragraphs:
-        line, section = unwrapped(paragraph), sections[-1]
-        follows_heading = not section.stretches
-        is_heading = not _SPEECH.match(line) and (
-            in_capitals(paragraph)
-            or is_listed(paragraph)
-            or _NOT_THE_WORK.fullmatch(line)
-            or (_NUMBERED.match(line) and len(line) <= 2 * LONGEST_TITLE)
-            or (is_unfinished(paragraph) and (follows_heading or len(line) <= LONGEST_TITLE))
-            or (follows_heading and _looks_like_a_title(line))
-        )
-        if is_heading:
-            if not follows_heading:
-                sections.append(_Section())
-            sections[-1].headings.append(line)
-        elif is_indented(paragraph) or _NOT_PROSE.match(line) or _CREDIT.search(line):
-            if not follows_heading:
-                section.stretches.append([])
-        elif follows_heading:
-            section.stretches.append([line])
+def _prose(section: Section, marks: set[str], is_edition: bool, cuts: Cuts) -> Iterator[str]:
+    for heading in section.headings:
+        cuts.add(heading, Reason.HEADINGS)
+    opening = 0
+    if is_edition and section.headings:
+        has_summary = any(map(SUMMARY.fullmatch, section.headings)) and section.paragraphs[1:]
+        opening = 1 if has_summary else _length_of_epigraph(section.paragraphs)
+        cuts.add("\n".join(each.text for each in section.paragraphs[:opening]), Reason.EPIGRAPHS)
+    prose_indent, in_note = 0, False
+    for paragraph in section.paragraphs[opening:]:
+        text, indent = paragraph.text, paragraph.indent
+        # A note opens with a mark that the text refers to. Indented paragraphs carry it on.
+        mark = _NOTE.match(text)
+        in_note = bool(mark and mark[1] in marks) or (in_note and indent > prose_indent)
+        if in_note or (is_edition and _lacks_one_bracket(text)):
+            cuts.add(text, Reason.NOTES)
+        elif _is_credit(text, is_edition):
+            cuts.add(text, Reason.LICENCE)
         else:
-            section.stretches[-1].append(line)
-    return sections
+            prose_indent = indent
+            yield text
 
 
-def _size(section: _Section) -> int:
-    return sum(len(paragraph) for stretch in section.stretches for paragraph in stretch)
+def _is_stanza(section: Section) -> bool:
+    """A bare number over a few lines does not interrupt a poem, as a chapter's heading would."""
+    numbers = [bool(NUMERAL.fullmatch(heading)) for heading in section.headings]
+    return numbers == [True] and section.size <= LONGEST_ASIDE
 
 
-def _names(author: str, lines: list[str]) -> bool:
-    name = " ".join(words(author))
-    return len(name) > 2 and any(f" {name} " in f" {' '.join(words(line))} " for line in lines)
+def _read_volume(
+    text: str, edition: Volume | None, author: str, bounds: Bounds, cuts: Cuts
+) -> list[Stretch]:
+    text = without_insertions(rejoin_words(text), bool(edition), cuts)
+    text, marks = without_note_marks(text, cuts)
+    sections = find_sections(text)
+    start, end, additions = 0, len(sections), set[int]()
+    if edition:
+        authors = [author, edition.header.get("Author", "")]
+        work, additions = find_work(sections, authors, edition.header.get("Title", ""))
+        # Where the user has said where the text starts or ends, no rule moves that.
+        start, end = start if bounds.start else work.start, end if bounds.end else work.stop
+
+    def cut(removed: list[Section], reason: Reason) -> None:
+        cuts.add("\n".join(line for s in removed for line in (*s.headings, s.body)), reason)
+
+    cut(sections[:start], Reason.FRONT_MATTER)
+    stretches: list[Stretch] = []
+    for index, section in enumerate(sections[start:end], start):
+        if index in additions:
+            cut([section], Reason.NOTES)
+        elif prose := list(_prose(section, marks, bool(edition), cuts)):
+            if stretches and _is_stanza(section):
+                stretches[-1] += prose
+            else:
+                stretches.append(prose)
+    cut(sections[end:], Reason.BACK_MATTER)
+    return stretches
 
 
-def _is_about(author: str, section: _Section) -> bool:
-    paragraphs = [paragraph for stretch in section.stretches for paragraph in stretch]
-    return _names(author, section.headings[-2:]) and _names(author, paragraphs)
-
-
-def _is_apparatus(section: _Section) -> bool:
-    titles = [line for line in section.headings[-2:] if not _BYLINE.match(line)]
-    return any(map(_NOT_THE_WORK.fullmatch, titles[-1:]))
-
-
-def _is_chapter(section: _Section) -> bool:
-    """Numbered headings that follow "Contents" only list the chapters."""
-    numbered = any(map(_NUMBERED.match, section.headings[-2:]))
-    return numbered and not any(map(_NOT_THE_WORK.fullmatch, section.headings))
-
-
-def stretches_of(book: str, author: str) -> list[list[str]]:
-    """Runs of unwrapped paragraphs, which a heading or anything else that is left out divides."""
-    sections = _sections([p for p in _paragraphs(_without_licence(book)) if p.strip()])
-    largest = LARGEST_PREFACE * sum(map(_size, sections))
-    # Collected works open with other people's essays on the author. The work follows the last.
-    opening = sum(end <= largest for end in accumulate(map(_size, sections)))
-    opening = next((i for i in range(opening) if _is_chapter(sections[i])), opening)
-    start = max((i + 1 for i in range(opening) if _is_about(author, sections[i])), default=0)
-    kept = (s for s in sections[start:] if _size(s) > largest or not _is_apparatus(s))
-    return [stretch for section in kept for stretch in section.stretches if stretch]
+def read_book(book: str, author: str, bounds: Bounds, cuts: Cuts) -> list[Stretch]:
+    text = tidy(without_running_heads(book, cuts))
+    first, last = bounds.find(text)
+    volumes = find_volumes(text)
+    stretches: list[Stretch] = []
+    position = 0
+    for volume in volumes or [None]:
+        start, end = (volume.start, volume.end) if volume else (0, len(text))
+        cuts.add(text[position:start], Reason.LICENCE)
+        position = end
+        own_start, own_end = (min(max(start, place), end) for place in (first, last))
+        cuts.add(text[start:own_start], Reason.OUTSIDE_BOUNDS)
+        stretches += _read_volume(text[own_start:own_end], volume, author, bounds, cuts)
+        cuts.add(text[own_end:end], Reason.OUTSIDE_BOUNDS)
+    cuts.add(text[position:], Reason.LICENCE)
+    return stretches

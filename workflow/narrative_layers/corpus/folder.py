@@ -1,82 +1,144 @@
-"""Which files of a folder are works, and by whom."""
+"""Which files of a folder are read, and what their paths and the user's metadata say of them."""
 
+import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import islice
+from pathlib import Path, PurePosixPath
 
+from narrative_layers.corpus.bounds import Bounds
+from narrative_layers.corpus.labels import further_labels, some_of
+from narrative_layers.corpus.patterns import Labels, match_paths, suggest_pattern
+from narrative_layers.corpus.settings import FolderSettings
+from narrative_layers.corpus.sheets import read_records
+from narrative_layers.corpus.tei import is_tei
 from narrative_layers.errors import UserError
-from narrative_layers.files import digest, file_digest
+from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.limits import MAX_BOOK_BYTES, MAX_FILES, MAX_FOLDER_BYTES
 
-FORMS = "AUTHOR_TITLE.txt or AUTHOR/TITLE.txt"
 _NOT_A_WORK = re.compile(r"(?i)[.~]|__MACOSX$|read[-_ ]?me(?![a-z])|licen[cs]e(\.\w+)?$")
+_XML = (".xml", ".tei")
+_DOCUMENTS = (".docx", ".doc", ".odt", ".rtf", ".pdf", ".epub", ".mobi")
 
 
 @dataclass(frozen=True)
-class Work:
+class File:
     path: Path
-    author: str
-    title: str
+    name: str  # its path inside the folder
     size: int  # in bytes
+    is_tei: bool
+    labels: Labels  # the author and the narrative among them, unless a TEI header is to give those
+    bounds: Bounds
 
 
-def _visible(folder: Path) -> Iterator[Path]:
+def _names(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[str]:
+    if (real := folder.resolve()) in above:  # a link that leads in a circle
+        return
     try:
-        yield from (path for path in folder.iterdir() if not _NOT_A_WORK.match(path.name))
+        entries = [entry for entry in os.scandir(folder) if not _NOT_A_WORK.match(entry.name)]
     except OSError as error:
         raise UserError(f"{folder} cannot be read: {error.strerror}.") from None
-
-
-def _entries(folder: Path) -> Iterator[Path]:
-    for path in _visible(folder):
-        yield from _visible(path) if path.is_dir() else [path]
-
-
-def list_works(folder: Path) -> tuple[list[Work], list[Path]]:
-    """The works in the order of their names, and the files that are not .txt."""
-    works, others, misnamed = [], [], []
-    for count, path in enumerate(_entries(folder), 1):
-        if count > MAX_FILES:
-            raise UserError(f"{folder} has over {MAX_FILES:,} files. Use a sample of them.")
-        author, _, title = path.stem.partition("_")
-        if path.parent != folder:
-            author, title = path.parent.name, path.stem
-        if path.suffix.lower() != ".txt" and not path.is_dir():
-            others.append(path)
-        elif not (author.strip() and title.strip()) or path.is_dir():
-            misnamed.append(path)
-        elif not path.is_file():
-            raise UserError(f"{path} is a broken link, or not a file. Mend or remove it.")
+    for entry in entries:
+        if entry.is_dir():
+            yield from (f"{entry.name}/{name}" for name in _names(Path(entry), (*above, real)))
         else:
-            works.append(Work(path, author, title, path.stat().st_size))
-    if misnamed:
-        raise UserError(
-            f"{folder}: name each work {FORMS}. Rename these, or move them out: "
-            f"{some_of([str(path.relative_to(folder)) for path in misnamed])}."
-        )
-    if not works:
-        raise UserError(f"{folder} holds no works. Save each as plain text, named {FORMS}.")
-    if (largest := max(works, key=lambda work: work.size)).size > MAX_BOOK_BYTES:
+            yield entry.name
+
+
+def _in_reading_order(name: str) -> list[str]:
+    """So that volume 10 follows volume 9."""
+    return [re.sub(r"\d+", lambda number: number[0].zfill(9), name), name]
+
+
+def _by_usual_names(name: str) -> Labels:
+    """From AUTHOR_TITLE.txt or AUTHOR/TITLE.txt."""
+    path = PurePosixPath(name)
+    author, title = (path.parent.name, path.stem) if "/" in name else path.stem.partition("_")[::2]
+    fits = name.count("/") < 2 and author.strip() and title.strip()
+    return {"author": author, "narrative": title} if fits else {}
+
+
+def _read_metadata(table: Path, encoding: str, folder: Path, names: list[str]) -> dict[str, Labels]:
+    """Each file's row. A row may leave out its file's extension, or the folders above it."""
+    known: dict[str, set[str]] = {}
+    for name in names:
+        path = PurePosixPath(unicodedata.normalize("NFC", name))
+        for form in (path, path.with_suffix(""), path.name, path.stem):
+            known.setdefault(str(form), set()).add(name)
+    rows: dict[str, Labels] = {}
+    for number, record in read_records(table, ["file"], [*FACTORS, "start", "end"], encoding, None):
+        row = further_labels(record, ())
+        given = row.pop("file", "").replace("\\", "/").removeprefix("./")
+        fitting = known.get(given) or known.get(given.removeprefix(f"{folder.name}/"), set())
+        fitting = fitting & {given} or fitting
+        place = f"{table}, row {number}: {given!r}"
+        if not fitting:
+            raise UserError(
+                f"{place} is not a file in {folder}. Correct the name, or delete the row."
+            )
+        if len(fitting) > 1:
+            raise UserError(
+                f"{place} could be any of {some_of(sorted(fitting))}. Give its whole path."
+            )
+        if rows.setdefault(fitting.copy().pop(), row) is not row:
+            raise UserError(f"{place} has an earlier row too. Keep one.")
+    return rows
+
+
+def _advice(names: list[str]) -> str:
+    if all(name.lower().endswith(_DOCUMENTS) for name in names):
+        return "Save each as plain text or TEI"
+    return (
+        "Name each work AUTHOR_TITLE.txt or AUTHOR/TITLE.txt, label the files in a table with the "
+        f'setting metadata, or describe their paths, as in files: "{suggest_pattern(names)}"'
+    )
+
+
+def _check_sizes(folder: Path, files: list[File]) -> None:
+    if (largest := max(files, key=lambda file: file.size)).size > MAX_BOOK_BYTES:
         raise UserError(f"{largest.path} is over {MAX_BOOK_BYTES // 2**20} MB. Split it.")
-    if sum(work.size for work in works) > MAX_FOLDER_BYTES:
+    if sum(file.size for file in files) > MAX_FOLDER_BYTES:
         raise UserError(f"{folder} holds over {MAX_FOLDER_BYTES // 2**30} GB. Use a sample of it.")
-    return sorted(works, key=lambda work: (work.author, work.title, work.path)), others
 
 
-def some_of(names: list[str], most: int = 10) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(sorted(names)[:most]) + rest
-
-
-def files_in(path: Path) -> list[Path]:
-    """The files that are read from an input: a folder's works, or the file itself."""
-    return [work.path for work in list_works(path)[0]] if path.is_dir() else [path]
-
-
-def input_digest(path: Path) -> str:
-    """The hash of a file's content, or of the names and content of a folder's works."""
-    if not path.is_dir():
-        return file_digest(path)
-    # A file's name need not be valid UTF-8, so it goes in escaped.
-    return digest({ascii(str(f.relative_to(path))): file_digest(f) for f in files_in(path)})
+def list_files(folder: Path, settings: FolderSettings) -> tuple[list[File], list[str]]:
+    """The files to read, and the names of those that are passed over."""
+    names = sorted(islice(_names(folder), MAX_FILES + 1), key=_in_reading_order)
+    if len(names) > MAX_FILES:
+        raise UserError(f"{folder} has over {MAX_FILES:,} files. Use a sample of them.")
+    pattern, table, rows = settings["files"], settings["metadata"], {}
+    if table:
+        rows = _read_metadata(Path(table), settings["encoding"], folder, names)
+        names = [name for name in names if (folder / name).resolve() != Path(table).resolve()]
+    if pattern:
+        chosen = match_paths(pattern, names)
+    else:
+        usual = (".txt", *_XML)
+        chosen = {name: {} for name in names if name in rows or name.lower().endswith(usual)}
+    files, unlabelled = [], []
+    for name, fields in chosen.items():
+        if not (path := folder / name).is_file():
+            raise UserError(f"{path} is a broken link, or not a file. Mend or remove it.")
+        is_xml = name.lower().endswith(_XML)
+        if name.lower().endswith(_DOCUMENTS) or (is_xml and not is_tei(path)):
+            continue
+        labels = ({} if is_xml else _by_usual_names(name)) | further_labels(fields, ())
+        labels |= (row := rows.get(name, {}))
+        bounds = Bounds(*(labels.pop(key) if key in row else "" for key in ("start", "end")))
+        if not is_xml and not labels.keys() >= {*FACTORS}:
+            unlabelled.append(name)
+        files.append(File(path, name, path.stat().st_size, is_xml, labels, bounds))
+    if unlabelled:
+        raise UserError(
+            f"{folder}: these files have no author and title: {some_of(unlabelled)}. "
+            f"{_advice(names)}."
+        )
+    if not files:
+        fitting = f" that fit {pattern!r}" if pattern else ""
+        others = f" These were passed over: {some_of(names)}. {_advice(names)}." if names else ""
+        raise UserError(f"{folder} holds no works{fitting}.{others}")
+    _check_sizes(folder, files)
+    read = {file.name for file in files}
+    return files, [name for name in names if name not in read]

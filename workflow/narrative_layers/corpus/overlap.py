@@ -24,14 +24,26 @@ _WORD = regex.compile(
     """,
     regex.VERBOSE | regex.VERSION1,
 )
-_ASCII_WORD = re.compile(r"\w+(?:'\w+)*")  # the same words, several times as fast
+# In plain Latin and Cyrillic text, this finds the same words several times as fast.
+_PLAIN_WORD = re.compile(r"\w+(?:'\w+)*")
+_NOT_PLAIN = re.compile(r"[^\x00-\xb1\xb4-\xb8\xba\xbb\xbf-\u02af\u0400-\u0482\u2010-\u203a]")
 _SYLLABLE_SIGN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Ethiopic}]")
+
+
+def _find_words(text: str) -> list[str]:
+    text = text.replace("\u2019", "'")
+    is_plain = text.isascii() or not _NOT_PLAIN.search(text)
+    found: list[str] = (_PLAIN_WORD if is_plain else _WORD).findall(text)
+    return found
+
+
+def count_words(text: str) -> int:
+    return len(_find_words(text))
 
 
 @lru_cache(maxsize=_TEXTS_IN_MIND)
 def _words(text: str) -> tuple[str, ...]:
-    folded = text.casefold().replace("\u2019", "'")
-    return tuple((_ASCII_WORD if folded.isascii() else _WORD).findall(folded))
+    return tuple(_find_words(text.casefold()))
 
 
 def words(text: str) -> list[str]:

@@ -1,11 +1,12 @@
 """Cutting a work into passages, and choosing some from across it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import regex
 
-from narrative_layers.corpus.overlap import words
+from narrative_layers.corpus.overlap import count_words
 
 LONGEST_SENTENCE = 300  # in words; more than this means that the text does not mark its sentences
 SHORTEST_STRETCH = 0.75  # of a passage
@@ -20,17 +21,24 @@ _SENTENCE_END = r"""
 # Where to cut, best first: a sentence's end, a clause's, a space, and anywhere.
 _ENDS = [
     regex.compile(pattern, regex.VERBOSE | regex.VERSION1)
-    for pattern in (_SENTENCE_END, r"[.!?;:]\S*\s+", r"\s+", r"\X")
+    for pattern in (_SENTENCE_END, r"[.!?;:][^\s.!?;:]*+\s+", r"\s+", r"\X")
 ]
 
 Piece = tuple[str, int]  # some text, and its length in words
+
+
+@dataclass(frozen=True)
+class Passages:
+    texts: list[str]
+    words: int
+    words_skipped: int  # in stretches that are too short for a passage
 
 
 def _sentences(text: str, ends: Sequence[regex.Pattern[str]] = _ENDS) -> Iterator[Piece]:
     cuts = [0, *(end.end() for end in ends[0].finditer(text)), len(text)]
     for start, stop in pairwise(cuts):
         sentence = text[start:stop]
-        length = len(words(sentence))
+        length = count_words(sentence)
         if length > LONGEST_SENTENCE and ends[1:]:
             yield from _sentences(sentence, ends[1:])
         else:
@@ -54,8 +62,8 @@ def _cut(sentences: Sequence[Piece], size: int) -> Iterator[str]:
     yield passage.strip()
 
 
-def choose_passages(stretches: Sequence[str], size: int, count: int) -> list[str]:
-    """At most `count` passages of about `size` words, evenly spaced through one work.
+def cut_passages(stretches: Sequence[str], size: int) -> Passages:
+    """All the passages of about `size` words in one text.
 
     A stretch is unbroken text, such as a chapter. A passage stays within one, unless the work is
     mostly short stretches, as a book of poems is.
@@ -65,6 +73,11 @@ def choose_passages(stretches: Sequence[str], size: int, count: int) -> list[str
     total = sum(map(_length, split))
     if total < 2 * size or sum(map(_length, long)) < total / 2:
         long = [[sentence for sentences in split for sentence in sentences]]
-    passages = [passage for sentences in long for passage in _cut(sentences, size)]
+    words = sum(map(_length, long))
+    texts = [passage for sentences in long for passage in _cut(sentences, size)]
+    return Passages(texts, words, words_skipped=total - words)
+
+
+def evenly_spaced[Passage](passages: Sequence[Passage], count: int) -> list[Passage]:
     count = min(count, len(passages))
     return [passages[(2 * i + 1) * len(passages) // (2 * count)] for i in range(count)]

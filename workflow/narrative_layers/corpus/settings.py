@@ -1,4 +1,4 @@
-"""The config's `table` and `passages` sections, as a job gets them."""
+"""The settings by which a table or folder is read, as a job gets them."""
 
 from typing import TypedDict
 
@@ -14,3 +14,9 @@ class PassageSettings(TypedDict):
     words: int
     per_work: int
     keep_typography: bool
+
+
+class FolderSettings(TypedDict):
+    files: str | None
+    metadata: str | None
+    encoding: str

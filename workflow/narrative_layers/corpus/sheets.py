@@ -2,22 +2,25 @@
 
 import csv
 import io
-import json
 import math
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
+from narrative_layers.corpus.json_rows import BadRowError, json_rows
 from narrative_layers.errors import UserError, first_line
+from narrative_layers.files import decoded_pieces
 from narrative_layers.limits import MAX_TABLE_BYTES
 
 Line = tuple[int, list[str]]  # a row's number as a spreadsheet shows it, and its cells
 Record = tuple[int, dict[str, str]]
 HEADER_SEARCH_ROWS = 50
+ENCODING_ADVICE = (
+    "Save the file as UTF-8, or set table.encoding. Excel and older books mostly use cp1252."
+)
 
 
 class MissingColumnError(UserError):
@@ -38,29 +41,20 @@ def read_records(
         raise UserError(f"{path} is over {MAX_TABLE_BYTES // 2**20} MB. Use a sample of it.")
     suffix = path.suffix.lower()
     if suffix in (".json", ".jsonl", ".ndjson"):
-        return _json_records(path, _decode(path, encoding), required, optional)
+        return _json_records(
+            path, decoded_pieces(path, encoding, ENCODING_ADVICE), required, optional
+        )
     if suffix in (".parquet", ".pq"):
         return _parquet_records(path, required, optional)
     if suffix in (".xlsx", ".xlsm"):
         lines = _workbook_lines(path, required, sheet)
     elif suffix in (".csv", ".tsv", ".tab", ".txt"):
-        lines = _delimited_lines(path, _decode(path, encoding), required)
+        lines = _delimited_lines(
+            path, "".join(decoded_pieces(path, encoding, ENCODING_ADVICE)), required
+        )
     else:
         raise UserError(f"{path}: save the corpus as .csv, .tsv, .xlsx, .parquet, .json or .jsonl.")
     return _below_header(path, lines, required, optional)
-
-
-def _decode(path: Path, encoding: str) -> str:
-    advice = "Save the file as UTF-8, or set table.encoding (Excel uses cp1252 or utf-16)."
-    try:
-        text = path.read_bytes().decode(encoding).removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise UserError(f"{path}, line {line}: this is not {encoding}. {advice}") from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise UserError(f"{path}, line {line}: a NUL byte is not {encoding} text. {advice}")
-    return text
 
 
 def _is_header(cells: Iterable[str], required: list[str]) -> bool:
@@ -94,29 +88,55 @@ def _choose(
     return found
 
 
+def _widths(lines: Iterator[Line]) -> tuple[list[int], bool]:
+    """The number of cells in each row that can be read, and whether all can."""
+    widths: list[int] = []
+    try:
+        widths.extend(len(cells) for _, cells in lines)
+    except csv.Error:
+        return widths, False
+    return widths, True
+
+
+def _with_row_names(lines: Iterator[Line]) -> Iterator[Line]:
+    """R writes a name before each row, and no header above those names."""
+    (number, header), first = next(lines), next(lines)
+    has_names = len(first[1]) == len(header) + 1 and bool(first[1][-1])
+    return chain([(number, [""] * has_names + header), first], lines)
+
+
 def _delimited_lines(path: Path, text: str, required: list[str]) -> Iterator[Line]:
     csv.field_size_limit(MAX_TABLE_BYTES)
 
-    def reader(delimiter: str, **options: Any) -> Callable[[], Iterator[Line]]:
+    def reader(source: str, delimiter: str, **options: Any) -> Callable[[], Iterator[Line]]:
         options |= {"delimiter": delimiter, "skipinitialspace": True}
-        return lambda: enumerate(csv.reader(io.StringIO(text, newline=""), **options), 1)
+        return lambda: enumerate(csv.reader(io.StringIO(source, newline=""), **options), 1)
 
-    delimiter = _choose(path, required, {d: reader(d) for d in ",;\t|"})[0]
+    # R's write.table quotes every header, separates by spaces unless told otherwise, and writes a
+    # quotation mark as \".
+    may_be_from_r = bool(re.match(r'(?:"[^"\r\n]*"[,;\t| ]?)++[\r\n]', text))
+    delimiters = ",;\t|" + " " * may_be_from_r
+    delimiter = _choose(path, required, {d: reader(text, d) for d in delimiters})[0]
+    if may_be_from_r:
+        for source in dict.fromkeys([text, text.replace('\\"', '""')]):
+            widths, is_whole = _widths((quoted := reader(source, delimiter, strict=True))())
+            if is_whole and len(set(widths[1:]) - {0}) == 1:
+                return _with_row_names(quoted())
     # Plain TSV quotes nothing. Its quotation marks show by not pairing up, or by swallowing rows.
-    quoted, plain = reader(delimiter, strict=True), reader(delimiter, quoting=csv.QUOTE_NONE)
-    widths: list[int] = []
-    try:
-        widths.extend(len(cells) for _, cells in quoted())
-    except csv.Error:
-        if delimiter == "\t":
+    quoted, plain = (
+        reader(text, delimiter, strict=True),
+        reader(text, delimiter, quoting=csv.QUOTE_NONE),
+    )
+    widths, is_whole = _widths(quoted())
+    if delimiter == "\t" and not may_be_from_r:
+        full = max(widths, default=0)
+        if not is_whole or sum(len(cells) == full for _, cells in plain()) > widths.count(full):
             return plain()
+    if not is_whole:
         raise UserError(
             f"{path}, row {len(widths) + 1}: the quotation marks do not pair up. "
             'Put the whole text in "...", and double each " inside it.'
-        ) from None
-    full = max(widths)
-    if delimiter == "\t" and sum(len(cells) == full for _, cells in plain()) > widths.count(full):
-        return plain()
+        )
     return quoted()
 
 
@@ -155,9 +175,15 @@ def _workbook_lines(path: Path, required: list[str], sheet: str | None) -> Itera
 def _below_header(
     path: Path, lines: Iterator[Line], required: list[str], optional: list[str]
 ) -> Iterator[Record]:
-    number, cells = next(line for line in lines if _is_header(line[1], required))
+    number, cells = next((line for line in lines if _is_header(line[1], required)), (0, []))
+    if not cells:
+        raise UserError(
+            f"{path}: the header is in quotation marks, but those below do not pair up."
+        )
     header = [header_key(cell) for cell in cells]
     _check_unique(path, number, header, required + optional)
+    # Further columns may share a header, and neither is lost.
+    header = [f"{h} {i + 1}" if h and header.index(h) < i else h for i, h in enumerate(header)]
     while not header[-1]:
         header.pop()
     for number, cells in lines:
@@ -193,30 +219,26 @@ def _record(
     for name in required + optional:
         if isinstance(record.get(name), list | tuple | dict | float | bytes):
             raise UserError(f"{path}, row {number}: {name!r} is not text. Write it in quotes.")
-    return number, {name: "" if value is None else str(value) for name, value in record.items()}
+    if "format version" in record and isinstance(record.get("labels", ()), tuple):
+        # It is a line of our own corpus.jsonl, so its labels are unpacked.
+        labels = {header_key(name): value for name, value in record.pop("labels", ())}
+        record = labels | {k: v for k, v in record.items() if k not in ("id", "format version")}
+    return number, {
+        name: "" if value is None else str(value)
+        for name, value in record.items()
+        if not isinstance(value, list | tuple | dict | float | bytes)
+    }
 
 
 def _json_records(
-    path: Path, text: str, required: list[str], optional: list[str]
+    path: Path, pieces: Iterator[str], required: list[str], optional: list[str]
 ) -> Iterator[Record]:
-    parse = partial(json.loads, parse_int=str, parse_float=str, object_pairs_hook=tuple)
-    advice = "Write one array of objects in a .json file, or one JSON object a line."
-    is_array = path.suffix.lower() == ".json" and text.lstrip().startswith("[")
     try:
-        rows = parse(text) if is_array else io.StringIO(text, newline=None)
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"{path}: {error}. {advice}") from None
-    for number, row in enumerate(rows, 1):
-        if not is_array and not row.strip():
-            continue
-        try:
-            pairs = row if is_array else parse(row)
-            if not isinstance(pairs, tuple):
-                raise ValueError("not an object")
-            json.dumps(pairs, ensure_ascii=False).encode()  # refuses half a surrogate pair
-        except (ValueError, RecursionError) as error:
-            raise UserError(f"{path}, row {number}: {error}. {advice}") from None
-        yield _record(path, number, pairs, required, optional)
+        for number, pairs in json_rows(pieces, may_be_array=path.suffix.lower() == ".json"):
+            yield _record(path, number, pairs, required, optional)
+    except BadRowError as error:
+        advice = "Write one array of objects in a .json file, or one JSON object a line."
+        raise UserError(f"{path}, {error}. {advice}") from None
 
 
 def _parquet_records(path: Path, required: list[str], optional: list[str]) -> Iterator[Record]:

@@ -1,31 +1,60 @@
-"""The texts of a folder of books, or of a table."""
+"""The texts of a folder of books, or of a table, with an account of how they were read."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from narrative_layers.corpus.book import stretches_of, unwrapped
-from narrative_layers.corpus.folder import Work, list_works, some_of
-from narrative_layers.corpus.passages import choose_passages
-from narrative_layers.corpus.settings import PassageSettings, TableSettings
-from narrative_layers.corpus.table import clean_label, read_texts
+from narrative_layers.corpus.book import read_book
+from narrative_layers.corpus.cuts import Cuts
+from narrative_layers.corpus.folder import File, list_files
+from narrative_layers.corpus.labels import clean_label, some_of
+from narrative_layers.corpus.overlap import count_words
+from narrative_layers.corpus.passages import cut_passages, evenly_spaced
+from narrative_layers.corpus.sections import unwrapped
+from narrative_layers.corpus.settings import FolderSettings, PassageSettings, TableSettings
+from narrative_layers.corpus.sheets import ENCODING_ADVICE
+from narrative_layers.corpus.table import read_texts
+from narrative_layers.corpus.tei import read_header, read_tei
 from narrative_layers.corpus.typography import unify
 from narrative_layers.errors import UserError
-from narrative_layers.files import read_text
-from narrative_layers.formats.corpus import Text
+from narrative_layers.files import decoded_pieces
+from narrative_layers.formats.corpus import FACTORS, Text
+from narrative_layers.formats.origins import Reason
 from narrative_layers.limits import MAX_TEXT_CHARACTERS, MAX_TEXTS
 
 _MOST_BYTES_A_WORD = 20  # generous in any script, so that a count made from sizes is too low
 
 
-def read_source(path: Path, table: TableSettings, passages: PassageSettings | None) -> list[Text]:
+@dataclass(frozen=True)
+class Account:
+    """What became of the words of one file."""
+
+    file: str
+    words_kept: int
+    cuts: Cuts
+
+
+@dataclass
+class Source:
+    texts: list[Text] = field(default_factory=list)
+    accounts: list[Account] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # whole sentences
+
+
+def read_source(
+    path: Path, table: TableSettings, passages: PassageSettings | None, folder: FolderSettings
+) -> Source:
     """With no `passages`, a table's texts stay whole. A folder needs them."""
+    source = Source()
     if path.is_dir():
         assert passages
-        return _within_limits(path, _read_folder(path, passages))
-    texts = read_texts(path, **table, will_be_cut=bool(passages))
-    return _within_limits(path, _cut_table(texts, passages) if passages else texts)
+        source.texts = _within_limits(path, _read_folder(path, folder, passages, source))
+    else:
+        texts = read_texts(path, **table, will_be_cut=bool(passages))
+        source.texts = _within_limits(path, _cut_table(texts, passages) if passages else texts)
+        source.accounts = [Account(path.name, sum(count_words(t.text) for t in texts), Cuts())]
+    return source
 
 
 def _too_many(path: Path) -> UserError:
@@ -54,55 +83,88 @@ def _cut_table(texts: list[Text], settings: PassageSettings) -> Iterator[Text]:
     """Each row is a work. The passages of a narrative and author are numbered through its rows."""
     cells: Counter[tuple[str, str]] = Counter()
     for text in texts:
-        for passage in choose_passages([text.text], settings["words"], settings["per_work"]):
+        passages = cut_passages([text.text], settings["words"]).texts
+        for passage in evenly_spaced(passages, settings["per_work"]):
             cells[text.narrative, text.author] += 1
             yield replace(text, repeat=cells[text.narrative, text.author], text=passage)
 
 
-def _labelled(works: list[Work]) -> dict[tuple[str, str], Path]:
-    """Each work's file, by its narrative and author."""
-    paths: dict[tuple[str, str], Path] = {}
+def _works(files: list[File]) -> dict[tuple[str, str], list[File]]:
+    """The files of each author and narrative, in the order of those labels."""
+    works = defaultdict(list)
     spellings: dict[tuple[str, str], str] = {}
-    for work in works:
+    for file in files:
+        labels = (read_header(file.path) if file.is_tei else {}) | file.labels
+        if missing := [factor for factor in FACTORS if factor not in labels]:
+            raise UserError(
+                f"{file.path}: its header gives no {missing[0].replace('narrative', 'title')}. "
+                f"Add a column {missing[0]} to a table, and name that in the setting metadata."
+            )
         try:
-            narrative = clean_label(work.title, "title", spellings)
-            author = clean_label(work.author, "author", spellings)
+            narrative, author = (clean_label(labels[f], f, spellings) for f in FACTORS)
         except ValueError as error:
-            raise UserError(f"{str(work.path)!r}: {error}.") from None
-        if (twin := paths.setdefault((narrative, author), work.path)) != work.path:
-            raise UserError(f"{twin} and {work.path} have the same author and title. Remove one.")
-    return paths
+            raise UserError(f"{str(file.path)!r}: {error}.") from None
+        works[author, narrative].append(file)
+    return dict(sorted(works.items()))
 
 
-def _read_book(path: Path, author: str, settings: PassageSettings) -> list[str]:
+def _read_file(
+    file: File, author: str, encoding: str, settings: PassageSettings
+) -> tuple[list[str], Account]:
+    """All of its passages."""
+    cuts = Cuts()
+    try:
+        if file.is_tei:
+            stretches = read_tei(file.path, file.bounds, cuts)
+        else:
+            book = "".join(decoded_pieces(file.path, encoding, ENCODING_ADVICE))
+            stretches = read_book(book, author, file.bounds, cuts)
+    except ValueError as error:
+        raise UserError(f"{file.path}: {error}.") from None
     edit = str if settings["keep_typography"] else unify
-    paragraphs = stretches_of(read_text(path), author)
-    stretches = [unwrapped("\n".join(map(edit, stretch))) for stretch in paragraphs]
-    if not stretches:
-        raise UserError(f"{path} holds no text besides headings and licence. Remove it.")
-    return choose_passages(stretches, settings["words"], settings["per_work"])
+    passages = cut_passages([unwrapped(edit("\n".join(s))) for s in stretches], settings["words"])
+    if not passages.words:
+        raise UserError(
+            f"{file.path} holds no text besides headings, notes and licence. Remove it."
+        )
+    cuts.words[Reason.SHORT_SECTIONS] += passages.words_skipped
+    return passages.texts, Account(file.name, passages.words, cuts)
 
 
-def _read_folder(folder: Path, settings: PassageSettings) -> Iterator[Text]:
-    works, others = list_works(folder)
-    passage_bytes, wanted = _MOST_BYTES_A_WORD * settings["words"], settings["per_work"]
-    if sum(min(wanted, work.size // passage_bytes) for work in works) > MAX_TEXTS:
-        raise _too_many(folder)
-    short: list[str] = []
-    tellers: Counter[str] = Counter()
-    for (narrative, author), path in _labelled(works).items():
-        passages = _read_book(path, author, settings)
-        tellers[narrative] += 1
-        if len(passages) < wanted:
-            short.append(f"{path.relative_to(folder)} ({len(passages)})")
-        yield from (Text(narrative, author, n, False, text) for n, text in enumerate(passages, 1))
+def _read_folder(
+    path: Path, folder: FolderSettings, settings: PassageSettings, source: Source
+) -> Iterator[Text]:
+    """Adds its accounts and remarks to the source as it goes."""
+    files, passed_over = list_files(path, folder)
+    works, wanted = _works(files), settings["per_work"]
+    # Most of a TEI file may be markup, so its size says nothing of its words.
+    sizes = (sum(file.size for file in work if not file.is_tei) for work in works.values())
+    passage_bytes = _MOST_BYTES_A_WORD * settings["words"]
+    if sum(min(wanted, size // passage_bytes) for size in sizes) > MAX_TEXTS:
+        raise _too_many(path)
+    short = []
+    for (author, narrative), work in works.items():
+        labelled = []
+        for file in work:
+            passages, account = _read_file(file, author, folder["encoding"], settings)
+            source.accounts.append(account)
+            labels = {name: label for name, label in file.labels.items() if name not in FACTORS}
+            labelled += [(passage, labels) for passage in passages]
+        if len(labelled) < wanted:
+            short.append(f"{work[0].name} ({len(labelled)})")
+        for repeat, (passage, labels) in enumerate(evenly_spaced(labelled, wanted), 1):
+            yield Text(narrative, author, repeat, False, passage, labels)
+    tellers = Counter(narrative for _, narrative in works)
     remarks = {
-        "Not read, since they are not .txt": [str(path.relative_to(folder)) for path in others],
-        f"Too short for {wanted} passages": short,
+        "These files were passed over": passed_over,
+        "These files are joined, as they have one author and title": [
+            " + ".join(file.name for file in work) for work in works.values() if work[1:]
+        ],
+        f"These works are too short for {wanted} passages": short,
         "Each of these titles is one narrative, told by several authors": [
             title for title, count in tellers.items() if count > 1
         ],
     }
-    for remark, names in remarks.items():
-        if names:
-            print(f"{remark}: {some_of(names)}.")
+    source.remarks = [
+        f"{remark}: {some_of(names, 5)}." for remark, names in remarks.items() if names
+    ]

@@ -1,15 +1,15 @@
 """The corpus from the user's own table."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
+from narrative_layers.corpus.labels import clean_label, further_labels
 from narrative_layers.corpus.overlap import words
 from narrative_layers.corpus.sheets import MissingColumnError, Record, header_key, read_records
-from narrative_layers.corpus.wide import Reader, guess_wide, read_wide
+from narrative_layers.corpus.wide import MISSING, Reader, Row, guess_wide, read_wide
 from narrative_layers.errors import UserError
 from narrative_layers.files import tidy
 from narrative_layers.formats.corpus import FACTORS, Text
@@ -28,8 +28,10 @@ def read_texts(
     will_be_cut: bool = False,
 ) -> list[Text]:
     def read(required: list[str], optional: list[str]) -> list[Record]:
-        # One row past the limit is enough for the table to be refused.
-        return list(islice(read_records(path, required, optional, encoding, sheet), MAX_TEXTS + 1))
+        rows = list(islice(read_records(path, required, optional, encoding, sheet), MAX_TEXTS + 1))
+        if len(rows) > MAX_TEXTS:
+            raise UserError(f"{path} is past the limit of {MAX_TEXTS:,} rows. Use a sample of it.")
+        return rows
 
     headers = {role: header_key(name) for role, name in columns.items() if name}
     if styles:
@@ -48,7 +50,7 @@ def read_texts(
     return texts
 
 
-def _read_long(read: Reader, headers: dict[str, str]) -> list[Record]:
+def _read_long(read: Reader, headers: dict[str, str]) -> list[Row]:
     """Rows that each hold one text, keyed by the role of each column."""
     # A column that the config maps must be there, even an optional one.
     required = [h for role, h in headers.items() if role in _REQUIRED or h != role]
@@ -59,21 +61,28 @@ def _read_long(read: Reader, headers: dict[str, str]) -> list[Record]:
     if holds_text and headers.get("original") == "original":
         print("The column 'original' holds text, not true or false, so it is ignored.")
         headers = {role: h for role, h in headers.items() if role != "original"}
-    return [(n, {role: row[h] for role, h in headers.items() if h in row}) for n, row in rows]
+    present = [(n, row) for n, row in rows if row[headers["text"]].strip() not in MISSING]
+    if len(present) < len(rows):
+        print(f"Rows whose text is NA or #N/A are left out: {len(rows) - len(present):,}.")
+    used = {*headers.values(), "original"}
+    return [
+        (n, {role: row[h] for role, h in headers.items() if h in row}, further_labels(row, used))
+        for n, row in present
+    ]
 
 
-def _checked(path: Path, records: Iterable[Record], will_be_cut: bool) -> list[Text]:
+def _checked(path: Path, records: Iterable[Row], will_be_cut: bool) -> list[Text]:
     texts: list[Text] = []
     cells: Counter[tuple[str, str]] = Counter()
     rows: dict[str, int] = {}
     spellings: dict[tuple[str, str], str] = {}
-    for number, record in records:
+    for number, record, labels in records:
         try:
             narrative, author = (clean_label(record[f], f, spellings) for f in FACTORS)
             cells[narrative, author] += 1
             repeat = _repeat(record["repeat"]) if "repeat" in record else cells[narrative, author]
             content = _text(record["text"], will_be_cut)
-            text = Text(narrative, author, repeat, _original(record), content)
+            text = Text(narrative, author, repeat, _original(record), content, labels)
             if rows.setdefault(text.id, number) != number:
                 raise ValueError(
                     f"row {rows[text.id]} has the same narrative, author and repeat. "
@@ -88,20 +97,6 @@ def _checked(path: Path, records: Iterable[Record], will_be_cut: bool) -> list[T
             raise UserError(f"{path}, row {number}: {error}.") from None
         texts.append(text)
     return texts
-
-
-def clean_label(cell: str, factor: str, spellings: dict[tuple[str, str], str]) -> str:
-    label = " ".join(re.sub("[\u200b\ufeff]", "", tidy(cell)).split())
-    if not label:
-        raise ValueError(f"the {factor} is empty. Fill it in (unmerge cells), or delete the row")
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in label):
-        raise ValueError(f"the {factor} {label!r} holds a control character. Remove it")
-    if (earlier := spellings.setdefault((factor, label.casefold()), label)) != label:
-        raise ValueError(
-            f"the {factor} {label!r} differs from {earlier!r} only in case. "
-            "Spell them alike, or more differently"
-        )
-    return label
 
 
 def _repeat(cell: str) -> int:

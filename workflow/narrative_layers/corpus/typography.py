@@ -1,30 +1,70 @@
 """The marks that editions print differently, which would otherwise pass for style."""
 
-import regex
+import re
+from collections.abc import Iterator
+
+LONGEST_QUOTED_PHRASE = 60  # in characters, where no punctuation comes before the closing mark
 
 _SAME_EVERYWHERE = [
-    (regex.compile(pattern), replacement)
+    (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"[_\u00ad\u200b]", ""),  # emphasis, and hints for breaking lines
-        (r"\*(?<![\w*]\*)(\w[^*]{0,200})\*(?<=\S\*)", r"\1"),
+        (r"\*(?<![\w*]\*)(\w[^*\n]{0,200})\*(?<=\S\*)", r"\1"),
         (r"[\u2018\u2019\u201a\u2039\u203a\u300e\u300f`]", "'"),
-        (r"« | »|[“”„«»「」]", '"'),
-        (r" ?(?:-{2,}|[\u2014\u2015]+) ?| [-\u2013] ", "\N{EM DASH}"),
+        # French puts spaces « inside these marks ». German has them »the other way round«, and
+        # there the same spaces are outside the marks, and must stay.
+        (r"«(?:(?<![^\s(\[]«)|(?<=\w'«)) ", '"'),
+        (r" »(?![^\s,;:)\].!?]|\.\.)", '"'),
+        (r"[“”„«»「」]", '"'),
+        (r"--+|[\u2014\u2015]+", "\N{EM DASH}"),
+        (r" (?:[-\u2013] |\u2014 ?)|\u2014 ", "\N{EM DASH}"),
         (r"[\u2010-\u2013]", "-"),
-        (r" ?(?:…+|\.(?: ?\.){2,})", "..."),
+        (r"…+|\.(?: ?\.){2,}", "..."),
+        (r" \.\.\.", "..."),
     )
 ]
-# British editions put speech in single marks, and American ones in double, so all become double.
-# A single mark counts only in a pair, which leaves the apostrophes of 'tis and goin' alone.
-_SINGLE_QUOTED = regex.compile(
-    r"""'(?<![\w.,;:!?]') (?!(?i:tis|twas|twere|twill|twould|em)\b)
-        ( \w (?:[^']|(?<=\w)'|'(?=\w)){0,5000}? [.,;:!?\u2014]"? | \w[^'.!?]{0,60}(?<=\w) ) '(?!\w)
+_SINGLE_MARK = re.compile(
+    r"""'(?: (?P<opens> (?<![\w.,;:!?]') (?=\w) (?!(?i:tis|twas|twere|twill|twould|em)\b) )
+           | (?P<closes> (?: (?<=[.,;:!?\u2014]') | (?<=[.,;:!?\u2014]"') ) (?!\w) )
+           | (?P<ends_word> (?<=\w') (?!\w) ) )
     """,
-    regex.VERBOSE,
+    re.VERBOSE,
 )
 
 
-def unify(paragraph: str) -> str:
+def _single_quotation_marks(paragraph: str) -> Iterator[int]:
+    """The places of those that form a pair, which the apostrophes of 'tis and goin' do not."""
+    pair: list[int] = []  # an opening mark, and perhaps one that closes it unless a surer follows
+    for mark in _SINGLE_MARK.finditer(paragraph):
+        if mark.lastgroup == "opens" and len(pair) != 1:
+            yield from pair
+            pair = [mark.start()]
+        elif mark.lastgroup == "closes" and pair:
+            yield from (pair[0], mark.start())
+            pair = []
+        elif (
+            mark.lastgroup == "ends_word"
+            and len(pair) == 1
+            and mark.start() - pair[0] <= LONGEST_QUOTED_PHRASE
+            and not re.search("['.!?]", paragraph[pair[0] + 1 : mark.start()])
+        ):
+            pair.append(mark.start())
+    if len(pair) == 2:
+        yield from pair
+
+
+def _with_double_marks(paragraph: str) -> str:
+    """British editions put speech in single marks, and American ones in double."""
+    if not (places := list(_single_quotation_marks(paragraph))):
+        return paragraph
+    characters = list(paragraph)
+    for place in places:
+        characters[place] = '"'
+    return "".join(characters)
+
+
+def unify(text: str) -> str:
+    """Each line of the text is a paragraph."""
     for pattern, replacement in _SAME_EVERYWHERE:
-        paragraph = pattern.sub(replacement, paragraph)
-    return str(_SINGLE_QUOTED.sub(r'"\1"', paragraph))
+        text = pattern.sub(replacement, text)
+    return "\n".join(map(_with_double_marks, text.split("\n")))

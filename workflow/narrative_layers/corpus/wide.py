@@ -3,25 +3,33 @@
 from collections.abc import Callable, Sequence
 from statistics import median
 
+from narrative_layers.corpus.labels import further_labels
 from narrative_layers.corpus.overlap import words
 from narrative_layers.corpus.sheets import MissingColumnError, Record, header_key
 
+Row = tuple[int, dict[str, str], dict[str, str]]  # its number, cells by role, and further labels
 Reader = Callable[[list[str], list[str]], list[Record]]  # takes required and optional headers
 FEWEST_WORDS = 4  # in the usual cell of a column of texts
+MISSING = ("NA", "#N/A")  # how R and Excel write a missing value
 LEAST_SHARE = 0.25  # of the longest style's length; a shorter column may hold titles or remarks
 
 
-def read_wide(read: Reader, styles: Sequence[str], narrative: str) -> list[Record]:
+def _is_filled(cell: str) -> bool:
+    return cell.strip() not in ("", *MISSING)
+
+
+def read_wide(read: Reader, styles: Sequence[str], narrative: str) -> list[Row]:
     """A record for each filled cell. Without a `narrative` column, the first column names a row."""
     keys = {header_key(style): style for style in styles}
     records = []
     for number, row in read([*keys] if narrative == "narrative" else [narrative, *keys], []):
         column = narrative if narrative in row else next(iter(row))
         label = f"row {number}" if column in keys else row[column]
+        further = further_labels(row, [column, *keys])
         records += [
-            (number, {"narrative": label, "author": style, "text": row[key]})
+            (number, {"narrative": label, "author": style, "text": row[key]}, further)
             for key, style in keys.items()
-            if row[key].strip()
+            if _is_filled(row[key])
         ]
     return records
 
@@ -44,7 +52,7 @@ def guess_wide(
     lengths = {
         key: median(filled)
         for key in names
-        if (filled := [len(words(row[key])) for row in rows if row[key].strip()])
+        if (filled := [len(words(row[key])) for row in rows if _is_filled(row[key])])
     }
     least = max(FEWEST_WORDS, LEAST_SHARE * max(lengths.values(), default=0))
     labels = [key for key in lengths if lengths[key] < least or key == roles["narrative"]]

@@ -12,8 +12,8 @@ from narrative_layers.engine.layout import Layout
 def remove_stale(results: Path, layout: Layout, rewrites: Iterable[str]) -> None:
     """Remove the results of encoders, poolings, layers and rewrites that a study no longer has."""
     current = {*rewrites, *layout.outputs()}
-    if not layout.config.reference:
-        for name in ("reference.jsonl", "fidelity.csv"):
+    for name in ("reference.jsonl", "fidelity.csv", "reference-cleaning.csv", "cleaning.csv"):
+        if f"<results>/{name}" not in current:
             (results / name).unlink(missing_ok=True)
     # Only names that the workflow writes: whatever else the user keeps there stays.
     view, names = "[^/]+/(cls|mean|last)", layout.constraints()

@@ -17,14 +17,13 @@ from narrative_layers.catalogue import (
     figures_of,
 )
 from narrative_layers.config import Config
-from narrative_layers.corpus.folder import input_digest
+from narrative_layers.corpus.inputs import input_digest
 from narrative_layers.embed.encoders import Encoder, resolve_encoders
 from narrative_layers.engine.calls import function
 from narrative_layers.engine.code_hash import code_hash
 from narrative_layers.errors import UserError
 from narrative_layers.files import slug
 from narrative_layers.formats.keys import TABLES, LayerKey, ViewKey
-from narrative_layers.project import locate
 
 _OF_THE_PAPER = ("corpus.jsonl", "gdv.csv", "projections.csv", "provenance.json")
 
@@ -70,10 +69,12 @@ class Layout:
         self.controls = {control.name: control for control in CONTROLS}
         self.tables = [f"<results>/{name}.csv" for name in TABLES]
         if config.reference:
-            self.tables.append("<results>/fidelity.csv")
+            self.tables += ["<results>/fidelity.csv", "<results>/reference-cleaning.csv"]
+        if config.corpus:
+            self.tables.append("<results>/cleaning.csv")
         self.figures = figures_of(config.model_dump())
         # Inputs count by their content, so that a fresh checkout or a touched file reruns nothing.
-        self.input_hashes = {name: input_digest(locate(name)) for name in config.input_files()}
+        self.input_hashes = {name: input_digest(config, name) for name in config.input_files()}
         self._check_figure_layers()
 
     def _add_models(self, suffix: str, **changes: Any) -> None:
@@ -167,6 +168,10 @@ class Layout:
     def reference_layer(self, wildcards: Wildcards) -> str:
         view = wildcards.view.replace("/", "~reference/")
         return f"<results>/embeddings/{view}/layer_{wildcards.layer}.h5"
+
+    def content_of(self, source: str) -> str:
+        """The hash of a table or folder, and of the metadata that may describe it."""
+        return "".join(self.input_hashes[name] for name in (source, self.config.metadata) if name)
 
     def weights(self, model: str) -> str:
         return f"<results>/work/weights/encoders/{slug(self.models[model].encoder.source)}.json"

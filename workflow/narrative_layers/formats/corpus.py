@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
 from narrative_layers.errors import UserError
 
@@ -19,6 +20,12 @@ class Text:
     repeat: int
     original: bool
     text: str
+    labels: dict[str, str] = field(default_factory=dict, hash=False)  # beside the two factors
+
+    @classmethod
+    def of_record(cls, record: Mapping[str, Any]) -> Self:
+        """The record may have other keys too, and need have no labels."""
+        return cls(**{key: record[key] for key in cls.__dataclass_fields__ if key in record})
 
     @property
     def id(self) -> str:
@@ -48,7 +55,7 @@ def read_corpus(path: Path) -> list[Text]:
                 raise UserError(
                     f"{path} was written by a newer Narrative Layers. Upgrade this one."
                 )
-            texts.append(Text(*(row[field] for field in Text.__dataclass_fields__)))
+            texts.append(Text.of_record(row))
         except ValueError, KeyError, TypeError:
             raise UserError(f"{path}, line {number}, is damaged. Delete the file.") from None
     return texts

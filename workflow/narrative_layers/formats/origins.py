@@ -1,5 +1,6 @@
 """The small files that say where a corpus, its vectors and its results came from."""
 
+from enum import StrEnum
 from typing import Any, TypedDict
 
 
@@ -9,12 +10,35 @@ class Origins(TypedDict):
     originals: dict[str, str]  # by narrative
     faults: dict[str, list[str]]  # by text id: why earlier replies were rejected
     usage: Usage | None  # None for the user's own texts
+    reading: Reading | None  # None for rewrites
+
+
+class Reason(StrEnum):
+    """Why words were removed from a file. Each is a column of cleaning.csv."""
+
+    LICENCE = "licence"
+    OUTSIDE_BOUNDS = "outside_start_and_end"
+    FRONT_MATTER = "front_matter"
+    BACK_MATTER = "back_matter"
+    HEADINGS = "headings"
+    EPIGRAPHS = "epigraphs_and_summaries"
+    NOTES = "notes"
+    SPEAKERS = "speakers"
+    DIRECTIONS = "stage_directions"
+    RUNNING_HEADS = "running_heads"
+    SHORT_SECTIONS = "short_sections"
 
 
 class Reading(TypedDict):
     """What was done to the user's own table or folder, and what looked wrong in it."""
 
-    doubts: list[str]  # whole sentences
+    is_folder: bool
+    files: int
+    passages: dict[str, Any] | None  # the settings by which its works were cut
+    words_kept: int
+    words_removed: dict[str, int]  # by reason
+    remarks: list[str]  # whole sentences, as are the doubts
+    doubts: list[str]
 
 
 class Usage(TypedDict):

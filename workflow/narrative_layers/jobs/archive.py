@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from narrative_layers.config import Config
-from narrative_layers.corpus.folder import files_in
+from narrative_layers.corpus.inputs import files_in
 from narrative_layers.embed.encoders import pin_name
 from narrative_layers.errors import UserError
 from narrative_layers.files import read_json, write_json
@@ -58,7 +58,7 @@ def _places(names: list[str]) -> dict[str, str]:
 def _portable(config: Config, places: dict[str, str]) -> dict[str, Any]:
     settings = config.model_dump()
     settings |= {"store": "store"} | {
-        key: places.get(settings[key]) for key in ("corpus", "reference")
+        key: places.get(settings[key]) for key in ("corpus", "reference", "metadata")
     }
     for narrative in settings["narratives"]:
         narrative["file"] = places[narrative["file"]]
@@ -83,7 +83,7 @@ def run(published: list[Path], provenance: Path, archive: Path) -> None:
     members = {
         str(place / file.relative_to(locate(name))): file
         for name, place in places.items()
-        for file in files_in(locate(name))
+        for file in files_in(config, name)
     }
     members |= {f"published/{path.relative_to(archive.parent)}": path for path in published}
     for pin in map(pin_name, config.encoders):

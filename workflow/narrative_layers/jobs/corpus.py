@@ -1,30 +1,55 @@
-"""The corpus from the user's own table or folder of books."""
+"""The corpus from the user's own table or folder of books, and cleaning.csv."""
 
+from collections import Counter
 from pathlib import Path
 
-from narrative_layers.corpus.folder import some_of
-from narrative_layers.corpus.settings import PassageSettings, TableSettings
-from narrative_layers.corpus.source import read_source
-from narrative_layers.files import write_json
+import pandas as pd
+
+from narrative_layers.corpus.doubts import find_doubts, large_losses
+from narrative_layers.corpus.overview import describe_design, describe_reading
+from narrative_layers.corpus.settings import FolderSettings, PassageSettings, TableSettings
+from narrative_layers.corpus.source import Account, read_source
+from narrative_layers.files import printable, write_json
 from narrative_layers.formats.corpus import write_corpus
-from narrative_layers.formats.origins import Origins
+from narrative_layers.formats.origins import Origins, Reading, Reason
+from narrative_layers.formats.tables import write_table
+
+
+def _row(account: Account) -> dict[str, str | int]:
+    removed = account.cuts.words
+    return {
+        "file": account.file,
+        "words": account.words_kept + removed.total(),
+        "words_kept": account.words_kept,
+        **{reason.value: removed[reason] for reason in Reason},
+        "large_cuts": " | ".join(account.cuts.large),
+    }
 
 
 def run(
     corpus: Path,
+    cleaning: Path,
     origins: Path,
     *,
     source: str,
     table: TableSettings,
     passages: PassageSettings | None,
+    folder: FolderSettings,
 ) -> None:
-    texts = read_source(Path(source), table, passages)
-    write_corpus(corpus, texts)
-    # Passages are not aligned, so none can be compared with a passage of the original.
-    originals = {t.narrative: t.text for t in reversed(texts) if t.original and not passages}
-    write_json(origins, Origins(originals=originals, faults={}, usage=None))
-    narratives, authors = len({t.narrative for t in texts}), list({t.author for t in texts})
-    print(
-        f"Read {len(texts):,} texts: {narratives:,} narratives, {len(authors):,} authors "
-        f"({some_of(authors)})."
+    read = read_source(Path(source), table, passages, folder)
+    write_corpus(corpus, read.texts)
+    write_table(cleaning, pd.DataFrame(map(_row, read.accounts)))
+    removed = sum((account.cuts.words for account in read.accounts), Counter[Reason]())
+    reading = Reading(
+        is_folder=Path(source).is_dir(),
+        files=len(read.accounts),
+        passages=dict(passages) if passages else None,
+        words_kept=sum(account.words_kept for account in read.accounts),
+        words_removed={reason.value: count for reason, count in removed.most_common()},
+        remarks=read.remarks,
+        doubts=[*large_losses(read.accounts, cleaning.name), *find_doubts(read.texts)],
     )
+    # Passages are not aligned, so none can be compared with a passage of the original.
+    originals = {t.narrative: t.text for t in reversed(read.texts) if t.original and not passages}
+    write_json(origins, Origins(originals=originals, faults={}, usage=None, reading=reading))
+    print(printable(f"Read {describe_design(read.texts)}\n{describe_reading(reading)}".strip()))

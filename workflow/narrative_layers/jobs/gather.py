@@ -10,7 +10,7 @@ from narrative_layers.formats.origins import Origins
 
 def run(rewrites: Iterable[str], corpus: str, origins: str) -> None:
     records = [read_json(Path(path)) for path in rewrites]
-    texts = [Text(*(record[field] for field in Text.__dataclass_fields__)) for record in records]
+    texts = [Text.of_record(record) for record in records]
     write_corpus(Path(corpus), texts)
     origin: Origins = {
         "originals": {record["narrative"]: record["excerpt"] for record in records},
@@ -21,5 +21,6 @@ def run(rewrites: Iterable[str], corpus: str, origins: str) -> None:
             "completion_tokens": sum(record["completion_tokens"] for record in records),
             "asked_for_markers": sum(record["asked_for_markers"] for record in records),
         },
+        "reading": None,
     }
     write_json(Path(origins), origin)

@@ -14,12 +14,16 @@ def run(
     embedded: list[Path],
     provenance: Path,
     witness: Path,
+    reference_origins: Path | None = None,
     *,
     config: dict[str, Any],
     inputs: dict[str, str],
     prompts: Prompts | None,
 ) -> None:
     origin: Origins = read_json(origins)
+    readings = {"corpus": origin["reading"]}
+    if reference_origins:
+        readings["reference"] = read_json(reference_origins)["reading"]
     encoders: list[Embedded] = [read_json(path) for path in embedded]
     record: Provenance = {
         "format_version": 1,
@@ -27,7 +31,7 @@ def run(
         "input_sha256": inputs,
         "corpus_sha256": file_digest(corpus),
         "model_written_stand_ins": [n["name"] for n in config["narratives"] if n["stand_in"]],
-        "readings": {},
+        "readings": {role: reading for role, reading in readings.items() if reading},
         "rewriter": origin["usage"],
         "prompts": prompts,
         "encoders": [

@@ -1,29 +1,45 @@
 """What the report says of how the user's own texts were read."""
 
 from collections.abc import Iterator
-from pathlib import PurePath
 
-from narrative_layers.config import Config
-from narrative_layers.formats.origins import Provenance
-from narrative_layers.project import locate
+from narrative_layers.formats.origins import Provenance, Reason
+from narrative_layers.report.wording import listed
+
+_REMOVED = {
+    Reason.LICENCE: "licences, credits and file headers",
+    Reason.OUTSIDE_BOUNDS: "text outside the starts and ends that we set",
+    Reason.EPIGRAPHS: "epigraphs and summaries",
+    Reason.SPEAKERS: "speakers' names",
+    Reason.SHORT_SECTIONS: "sections too short for a passage",
+}
 
 
 def describe_reading(provenance: Provenance) -> Iterator[str]:
-    config = Config.model_validate(provenance["config"])
-    source = str(config.corpus)
-    yield f"The texts were read from {PurePath(source).name}."
-    if passages := config.passages_of(source):
-        yield (
-            f"Each work was cut at sentence ends into passages of about {passages.words} words, of "
-            f"which up to {passages.per_work} were taken at even intervals."
+    """Sentences for the methods paragraph, from the record of what was really done."""
+    reading = provenance["readings"]["corpus"]
+    yield f"The texts were read from {'a folder' if reading['is_folder'] else 'a table'}."
+    if removed := reading["words_removed"]:
+        total = reading["words_kept"] + sum(removed.values())
+        parts = (
+            f"{_REMOVED.get(Reason(reason), reason.replace('_', ' '))} ({count:,})"
+            for reason, count in removed.items()
         )
-        if locate(source).is_dir():
-            unified = ", and quotation marks, dashes and emphasis were unified"
-            yield (
-                "Front and back matter, headings, notes, indented blocks and speakers' names were "
-                f"first removed by rule{'' if passages.keep_typography else unified}."
-            )
+        yield (
+            f"Of the {total:,} words in its {reading['files']:,} files, rules removed what they "
+            f"recognised as {listed(parts)}."
+        )
+    if passages := reading["passages"]:
+        if reading["is_folder"] and not passages["keep_typography"]:
+            yield "Quotation marks, dashes and emphasis were unified."
+        yield (
+            f"Each work was cut at sentence ends into passages of about {passages['words']} words, "
+            f"of which up to {passages['per_work']} were taken at even intervals."
+        )
 
 
 def doubts_about(provenance: Provenance) -> list[str]:
-    return [doubt for reading in provenance["readings"].values() for doubt in reading["doubts"]]
+    return [
+        doubt if role == "corpus" else f"In the reference: {doubt}"
+        for role, reading in provenance["readings"].items()
+        for doubt in reading["doubts"]
+    ]

@@ -1,9 +1,9 @@
 """A few rewrites to read before paying for them all."""
 
-import re
 from collections.abc import Iterable
 from textwrap import indent
 
+from narrative_layers.files import printable
 from narrative_layers.rewrite.history import look_up
 from narrative_layers.rewrite.store import ReplyStore
 from narrative_layers.rewrite.tasks import Task, spread
@@ -31,4 +31,4 @@ def describe_preview(tasks: Iterable[Task], store: ReplyStore) -> str:
                 + (f"Rejected before it: {faults}\n" if faults else "")
             )
     # A control character in a text must not steer the terminal.
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", "\n".join(sections))
+    return printable("\n".join(sections))

@@ -1,0 +1,74 @@
+"""Where the books are in a file from Project Gutenberg, or in several such files joined."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+# In characters.
+LONGEST_LICENCE = 25_000
+LONGEST_SILENCE = 4_000  # within a licence, between two mentions of the project
+
+# Today's markers, and those of the 1990s, whose small print may come first or last.
+_MARKER = re.compile(
+    r"""\n[ ]{0,80}(?: (?P<start> \*{3}[ ]?START\ OF\ TH\w+\ PROJECT\ GUTENBERG (?:[^*]{0,300}\*{3})?
+                                | \*END\W{0,3}THE\ SMALL\ PRINT )
+                     | (?P<end> [* ]{0,9}(?:The\ )?Ende?\ (?:of|dieses)\ (?:th\w+\ )?Proje[ck]t\ Gutenberg )
+                   ).*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_MENTION = re.compile(r"(?i)gutenberg|\be-?texts?\b|small print")
+_FIELD = re.compile(r"\n(Title|Author): +(.+)")
+
+
+@dataclass(frozen=True)
+class Volume:
+    start: int
+    end: int
+    header: dict[str, str]  # "Title" and "Author", where the file states them
+
+
+def _length_of_licence(mentions: list[int]) -> int:
+    """How far a licence reaches, given the distances of its mentions from where it begins."""
+    reach = 0
+    for mention in mentions:
+        if mention - reach > LONGEST_SILENCE:
+            break
+        reach = mention
+    return reach
+
+
+def _after_licence(text: str, start: int, end: int) -> int:
+    mentions = [mention.end() - start for mention in _MENTION.finditer(text, start, end)]
+    if not (length := _length_of_licence(mentions)):
+        return start
+    paragraph_end = text.find("\n\n", start + length, end)
+    return paragraph_end if paragraph_end >= 0 else start + length
+
+
+def _before_licence(text: str, start: int, end: int) -> int:
+    mentions = [end - mention.start() for mention in _MENTION.finditer(text, start, end)]
+    length = _length_of_licence(mentions[::-1])
+    return max(start, text.rfind("\n", start, end - length)) if length else end
+
+
+def find_volumes(text: str) -> list[Volume]:
+    """None, if the text has no marker of Project Gutenberg's."""
+    # A marker is found by the line break before it, so the places below are one too high.
+    markers = [
+        (m.lastgroup, max(0, m.start() - 1), m.end() - 1) for m in _MARKER.finditer(f"\n{text}")
+    ]
+    if not markers:
+        return []
+    volumes, header_start = [], 0
+    edges = [(None, 0, 0), *markers, (None, len(text), len(text))]
+    for (above, _, start), (below, end, _) in pairwise(edges):
+        if above != "start":
+            if below != "end" and end - start <= LONGEST_LICENCE:
+                continue
+            start = _after_licence(text, start, end)
+        if below == "start":  # the next volume's header follows with no marker
+            end = _before_licence(text, start, end)
+        if text[start:end].strip():
+            volumes.append(Volume(start, end, dict(_FIELD.findall(text, header_start, start))))
+            header_start = end
+    return volumes or [Volume(0, 0, {})]

@@ -1,0 +1,114 @@
+"""What stands inside the running text but is not part of it: notes, speakers, stage directions."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+import regex
+
+from narrative_layers.corpus.cuts import Cuts, Span
+from narrative_layers.corpus.headings import is_stock_heading
+from narrative_layers.formats.origins import Reason
+
+# In characters.
+LONGEST_BRACKET = 10_000  # beyond this, two stray brackets would only seem to be a pair
+LONGEST_USUAL_SPEECH = 800
+FEWEST_SPEECHES = 10
+
+# The marks of footnotes: [1], [A], [45:A], {1}, <1> and (*1).
+NOTE_MARK = r"\[(?:\d{1,4}|[A-Z*]|\w{1,6}:\w{1,2})\]|\{\*?\w{1,5}\}|<\d{1,3}>|\(\*\d{0,3}\)"
+_NOTE_MARK = re.compile(NOTE_MARK)
+_LINE_NUMBER = re.compile(r"   (?<=\S   )[ ]*+\d{1,4}(?=\n)")
+_NAMED_INSERTION = re.compile(r"(?i)\[_?(?:illustration|(?:foot|side)?note|fu(?:ß|ss)note|page \d)")
+_SENTENCE_IN_BRACKETS = regex.compile(r"\[[_\"'(]?[\p{Lu}\d].*?[.:!?]", regex.DOTALL)
+_SPEAKER = regex.compile(
+    r"""\n [ ]{0,40}+ (?P<label> _?
+        (?P<name> (?: (?:(?i:mrs?|dr|st|mme|mlle)|\p{Lu}|\d)\.[ ]
+                    | [\p{Lu}\d][\w'\u2019-]{0,20}+,?[ ](?:\p{Ll}{2,3}[ ])? ){0,3}
+                  \p{Lu}[\p{L}'\u2019-]{1,20}+ )
+        (?: [.:]_? (?=\s|[-(\[\u2014]) | _[.:]
+          | _?[ ]? (?P<aside> \([^()]{1,400}\) | \[[^\[\]]{1,400}\] ) [.:]?
+          | (?<=\p{Lu}{2}) (?=\n) ) )""",
+    regex.VERBOSE,
+)
+
+
+def _bracketed(text: str, brackets: str) -> list[Span]:
+    """The outermost pairs."""
+    opened: list[int] = []
+    spans: list[Span] = []
+    for bracket in re.finditer(f"[{re.escape(brackets)}]", text):
+        if bracket[0] == brackets[0]:
+            opened.append(bracket.start())
+        elif opened and bracket.start() - (start := opened.pop()) <= LONGEST_BRACKET:
+            while spans and spans[-1][0] > start:
+                spans.pop()
+            spans.append((start, bracket.end()))
+    return spans
+
+
+def _speakers(text: str) -> list[regex.Match[str]]:
+    """The names before the speeches. None, unless they recur so often that this is a play."""
+    labels = [
+        label
+        for label in _SPEAKER.finditer(text)
+        # A name that only ends a wrapped sentence is no label.
+        if not text[label.start() - 1].islower() and not is_stock_heading(label["name"])
+    ]
+    counts = Counter(label["name"] for label in labels)
+    recurring = sum(count for count in counts.values() if count > 2)
+    if recurring < max(FEWEST_SPEECHES, len(text) / LONGEST_USUAL_SPEECH):
+        return []
+    return [
+        label
+        for label in labels
+        if counts[label["name"]] > 1 or (label["name"].isupper() and text[label.end()] == " ")
+    ]
+
+
+def _notes_in_brackets(text: str, is_edition: bool) -> Iterator[Span]:
+    """A translator's [the] stays. So does any sentence in brackets, unless an editor was at work."""
+    for start, end in _bracketed(text, "[]"):
+        is_named = _NAMED_INSERTION.match(text, start)
+        if is_named or (is_edition and _SENTENCE_IN_BRACKETS.match(text, start, end)):
+            yield start, end
+
+
+def _directions(text: str, brackets: str) -> Iterator[Span]:
+    for start, end in _bracketed(text, brackets):
+        if not _NOTE_MARK.fullmatch(text, start, end):
+            # Between two sentences, the stop or colon that follows is the direction's own.
+            is_in_sentence = text[max(0, start - 2) : start].strip().isalnum()
+            yield start, end + (text[end : end + 1] in (".", ":") and not is_in_sentence)
+
+
+def without_insertions(text: str, is_edition: bool, cuts: Cuts) -> str:
+    text = cuts.remove(text, (n.span() for n in _LINE_NUMBER.finditer(text)), Reason.NOTES)
+    if not (speakers := _speakers(text := f"\n{text}\n")):
+        return cuts.remove(text, _notes_in_brackets(text, is_edition), Reason.NOTES)
+    # Where directions follow the names in parentheses, all parentheses hold directions.
+    in_parentheses = sum((label["aside"] or "")[:1] == "(" for label in speakers)
+    in_parentheses += sum(
+        text[label.end() : label.end() + 3].strip()[:1] == "(" for label in speakers
+    )
+    text = cuts.remove(text, (label.span("label") for label in speakers), Reason.SPEAKERS)
+    for brackets in ["[]", "()"] if in_parentheses > len(speakers) / 100 else ["[]"]:
+        text = cuts.remove(text, _directions(text, brackets), Reason.DIRECTIONS)
+    # Old editions leave a direction open at the end of its line: "[Exit Ghost."
+    unclosed = re.finditer(r"\[[^\[\]\n]{1,80}(?=\n)", text)
+    return cuts.remove(text, (direction.span() for direction in unclosed), Reason.DIRECTIONS)
+
+
+def _opens_line(mark: re.Match[str]) -> bool:
+    before = mark.string[max(0, mark.start() - 40) : mark.start()].rstrip(" ")
+    return before[-1:] in "\n"
+
+
+def without_note_marks(text: str, cuts: Cuts) -> tuple[str, set[str]]:
+    """Also gives the marks that were found. One that opens a line stays, to show its note."""
+    marks = [
+        mark
+        for mark in _NOTE_MARK.finditer(text)
+        if not _opens_line(mark) and not text[mark.end() : mark.end() + 1].isalpha()  # "[T]he"
+    ]
+    return cuts.remove(text, (mark.span() for mark in marks), Reason.NOTES), {m[0] for m in marks}

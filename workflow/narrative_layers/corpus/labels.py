@@ -1,0 +1,39 @@
+"""The labels of a text, as users write them in cells and in the names of files."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping
+
+from narrative_layers.files import tidy
+
+
+def _one_line(cell: str) -> str:
+    return " ".join(re.sub("[\u200b\ufeff]", "", tidy(cell)).split())
+
+
+def clean_label(cell: str, factor: str, spellings: dict[tuple[str, str], str]) -> str:
+    label = _one_line(cell)
+    if not label:
+        raise ValueError(f"the {factor} is empty. Fill it in (unmerge cells), or delete the row")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in label):
+        raise ValueError(f"the {factor} {label!r} holds a control character. Remove it")
+    if (earlier := spellings.setdefault((factor, label.casefold()), label)) != label:
+        raise ValueError(
+            f"the {factor} {label!r} differs from {earlier!r} only in case. "
+            "Spell them alike, or more differently"
+        )
+    return label
+
+
+def further_labels(row: Mapping[str, str], used: Collection[str]) -> dict[str, str]:
+    """The filled cells that have no other use. "Source Model" becomes the label source_model."""
+    return {
+        "_".join(name.casefold().split()): label
+        for name, cell in row.items()
+        if name and name not in used and (label := _one_line(cell))
+    }
+
+
+def some_of(names: Collection[str], most: int = 10, separator: str = ", ") -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return separator.join(list(names)[:most]) + rest

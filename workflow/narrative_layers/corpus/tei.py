@@ -1,0 +1,147 @@
+"""The author's words in a TEI file, whose markup says what each part is."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lxml import etree
+
+from narrative_layers.corpus.bounds import Bounds
+from narrative_layers.corpus.cuts import Cuts
+from narrative_layers.corpus.insertions import NOTE_MARK
+from narrative_layers.errors import UserError
+from narrative_layers.files import tidy
+from narrative_layers.formats.origins import Reason
+
+Element = etree._Element
+
+# A file can then neither make us read another file or a server, nor expand without end.
+_SAFELY = {"resolve_entities": False, "no_network": True, "load_dtd": False}
+_BY_TAG = {
+    "teiHeader": Reason.LICENCE,
+    **dict.fromkeys(("front", "titlePage", "castList", "performance"), Reason.FRONT_MATTER),
+    **dict.fromkeys(("back", "standOff", "facsimile", "sourceDoc"), Reason.BACK_MATTER),
+    **dict.fromkeys(("head", "trailer"), Reason.HEADINGS),
+    **dict.fromkeys(("epigraph", "argument"), Reason.EPIGRAPHS),
+    **dict.fromkeys(("note", "figure", "gap", "del", "rdg"), Reason.NOTES),
+    "speaker": Reason.SPEAKERS,
+    **dict.fromkeys(("stage", "set"), Reason.DIRECTIONS),
+    "fw": Reason.RUNNING_HEADS,
+}
+_BY_TYPE = {
+    **dict.fromkeys(("titlepage", "liminal", "dedication", "preface"), Reason.FRONT_MATTER),
+    **dict.fromkeys(("postface", "appendix"), Reason.BACK_MATTER),
+    "epigraph": Reason.EPIGRAPHS,
+    "notes": Reason.NOTES,
+}
+_BLOCKS = {"p", "ab", "lg", "sp", "item", "row", "label", "opener", "closer", "salute", "signed"}
+_SPACED = {"l", "lb", "pb", "cb", "cell", "milestone", "dateline"}
+# XML can hold none of these characters, so they are free to mark places in the text.
+_SECTION, _PARAGRAPH, _NO_SPACE = "\1", "\2", "\3"
+_MARK = re.compile(rf"{NOTE_MARK}|\(?[\d*]{{1,4}}\)?")
+
+
+def _tag(element: Element) -> str:
+    """Without its namespace. Comments and the like have none."""
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def _all_text(element: Element) -> str:
+    return " ".join(
+        str(etree.tostring(element, method="text", encoding=str, with_tail=False)).split()
+    )
+
+
+@contextmanager
+def _explaining_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except etree.XMLSyntaxError as error:
+        raise UserError(f"{path} is not well-formed XML: {error.msg}. Mend or remove it.") from None
+
+
+def is_tei(path: Path) -> bool:
+    with path.open("rb") as file:
+        try:
+            return _tag(next(etree.iterparse(file, ["start"], **_SAFELY))[1]).lower()[:3] == "tei"
+        except etree.XMLSyntaxError:
+            return True  # reading it will then say what is wrong
+
+
+def _name(author: Element) -> str:
+    """The first name that is given, without the dates and identifiers that catalogues add."""
+    person = next(author.iter("{*}persName"), author)
+    parts = [*person.iter("{*}forename"), *person.iter("{*}nameLink"), *person.iter("{*}surname")]
+    if not parts:
+        etree.strip_elements(person, "{*}idno", "{*}date", with_tail=False)
+    return re.sub(r" ?\([^()]{0,40}\)$", "", " ".join(map(_all_text, parts or [person])))
+
+
+def read_header(path: Path) -> dict[str, str]:
+    """The author and the narrative, as far as the header states them."""
+    with _explaining_errors(path), path.open("rb") as file:
+        statement = next(etree.iterparse(file, tag="{*}titleStmt", **_SAFELY), None)
+    if statement is None:
+        return {}
+    titles = sorted(statement[1].findall("{*}title"), key=lambda title: title.get("type") == "sub")
+    # ELTeC ends each title with words such as ": ELTeC edition".
+    title = (
+        re.sub(r" ?[:(][^:(]{0,30}ELTeC[^:(]{0,30}$", "", _all_text(titles[0])) if titles else ""
+    )
+    author = " & ".join(filter(None, map(_name, statement[1].findall("{*}author"))))
+    return {key: value for key, value in (("author", author), ("narrative", title)) if value}
+
+
+def _reason_to_cut(element: Element, tag: str) -> Reason | None:
+    if tag in ("sic", "orig", "abbr"):  # the reading beside it in a <choice> is taken
+        parent = element.getparent()
+        return Reason.NOTES if parent is not None and _tag(parent) == "choice" else None
+    if tag == "ref":
+        return Reason.NOTES if _MARK.fullmatch(_all_text(element)) else None
+    if tag.startswith("div") or tag == "quote":
+        return _BY_TYPE.get(element.get("type", ""))
+    return _BY_TAG.get(tag)
+
+
+def _pieces(element: Element, cuts: Cuts) -> Iterator[str]:
+    if element.tag is etree.Entity:
+        raise ValueError(f"it uses the entity {element.text}. Write the character itself instead")
+    if not (tag := _tag(element)):
+        return
+    if reason := _reason_to_cut(element, tag):
+        cuts.add(_all_text(element), reason)
+        is_in_text = reason in (Reason.NOTES, Reason.RUNNING_HEADS)
+        yield "" if is_in_text else " "
+        return
+    edge = (
+        _SECTION
+        if tag.startswith("div")
+        else _PARAGRAPH
+        if tag in _BLOCKS
+        else " " * (tag in _SPACED)
+    )
+    edge = _NO_SPACE if element.get("break") == "no" else edge
+    # A file in which each word is an element says where no space stood.
+    join = element.get("join")
+    yield _NO_SPACE if join in ("left", "both") else edge
+    yield element.text or ""
+    for child in element:
+        yield from _pieces(child, cuts)
+        yield child.tail or ""
+    yield _NO_SPACE if join in ("right", "both") else edge
+
+
+def read_tei(path: Path, bounds: Bounds, cuts: Cuts) -> list[list[str]]:
+    """The paragraphs of each division, such as a chapter or a scene."""
+    with _explaining_errors(path), path.open("rb") as file:
+        root = etree.parse(file, etree.XMLParser(**_SAFELY)).getroot()
+    text = tidy(" ".join("".join(_pieces(root, cuts)).split()))
+    text = re.sub(rf" ?{_NO_SPACE}[ {_NO_SPACE}]*|\u00ad ?", "", text)
+    # The file's indentation, or a note that was cut, leaves a space before a comma or full stop.
+    text = re.sub(r" ([,.])(?![.\w])", r"\1", text)
+    start, end = bounds.find(text)
+    cuts.add(f"{text[:start]} {text[end:]}", Reason.OUTSIDE_BOUNDS)
+    sections = (section.split(_PARAGRAPH) for section in text[start:end].split(_SECTION))
+    stretches = ([p.strip() for p in paragraphs if p.strip()] for paragraphs in sections)
+    return list(filter(None, stretches))
