@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from narrative_layers.corpus.bounds import Bounds
 from narrative_layers.corpus.cuts import Cuts
 from narrative_layers.corpus.gutenberg import Volume, find_volumes
-from narrative_layers.corpus.headings import NUMERAL, SUMMARY
+from narrative_layers.corpus.headings import SUMMARY
 from narrative_layers.corpus.insertions import NOTE_MARK, without_insertions, without_note_marks
 from narrative_layers.corpus.matter import find_work
 from narrative_layers.corpus.pages import rejoin_words, without_running_heads
@@ -18,7 +18,7 @@ from narrative_layers.corpus.sections import COPYRIGHT, Paragraph, Section, find
 from narrative_layers.files import tidy
 from narrative_layers.formats.origins import Reason
 
-LONGEST_ASIDE = 1_000  # in characters: a credit, an epigraph or a stanza
+LONGEST_ASIDE = 1_000  # in characters: a credit or an epigraph
 
 _CREDIT = re.compile(
     r"(?i)project gutenberg|\be-?text\b|proofreading team|transcriber\W?s? note|all rights reserved"
@@ -76,15 +76,9 @@ def _prose(section: Section, marks: set[str], is_edition: bool, cuts: Cuts) -> I
             yield text
 
 
-def _is_stanza(section: Section) -> bool:
-    """A bare number over a few lines does not interrupt a poem, as a chapter's heading would."""
-    numbers = [bool(NUMERAL.fullmatch(heading)) for heading in section.headings]
-    return numbers == [True] and section.size <= LONGEST_ASIDE
-
-
 def _read_volume(
     text: str, edition: Volume | None, author: str, bounds: Bounds, cuts: Cuts
-) -> list[Stretch]:
+) -> Iterator[Stretch]:
     text = without_insertions(rejoin_words(text), bool(edition), cuts)
     text, marks = without_note_marks(text, cuts)
     sections = find_sections(text)
@@ -99,17 +93,12 @@ def _read_volume(
         cuts.add("\n".join(line for s in removed for line in (*s.headings, s.body)), reason)
 
     cut(sections[:start], Reason.FRONT_MATTER)
-    stretches: list[Stretch] = []
     for index, section in enumerate(sections[start:end], start):
         if index in additions:
             cut([section], Reason.NOTES)
         elif prose := list(_prose(section, marks, bool(edition), cuts)):
-            if stretches and _is_stanza(section):
-                stretches[-1] += prose
-            else:
-                stretches.append(prose)
+            yield prose
     cut(sections[end:], Reason.BACK_MATTER)
-    return stretches
 
 
 def read_book(book: str, author: str, bounds: Bounds, cuts: Cuts) -> list[Stretch]:
@@ -118,7 +107,7 @@ def read_book(book: str, author: str, bounds: Bounds, cuts: Cuts) -> list[Stretc
     volumes = find_volumes(text)
     stretches: list[Stretch] = []
     position = 0
-    for volume in volumes or [None]:
+    for volume in list[Volume | None](volumes) or [None]:
         start, end = (volume.start, volume.end) if volume else (0, len(text))
         cuts.add(text[position:start], Reason.LICENCE)
         position = end

@@ -54,7 +54,7 @@ def large_losses(accounts: Sequence[Account], table: str) -> Iterator[str]:
     if losses:
         worst_first = [name for _, name in sorted(losses, reverse=True)]
         yield (
-            f"Cleaning removed {LARGE_LOSS:.0%} or more of the words of {some_of(worst_first)}. "
+            f"Cleaning removed {LARGE_LOSS:.0%} or more of the words of {some_of(worst_first, NAMED)}. "
             f"Check those cuts in {table}."
         )
 
@@ -72,7 +72,7 @@ def _titles_by_author(texts: Sequence[Text]) -> dict[str, list[str]]:
 
 
 def _alike(titles_by_stem: dict[tuple[str, ...], list[str]]) -> list[str]:
-    return [" and ".join(titles[:2]) for titles in titles_by_stem.values() if titles[1:]]
+    return [" / ".join(titles[:2]) for titles in titles_by_stem.values() if titles[1:]]
 
 
 def _words_of(title: str) -> list[str]:
@@ -97,7 +97,7 @@ def _titles_with_authors_ending(titles: dict[str, list[str]]) -> Iterator[str]:
     if pairs := _alike(by_stem):
         yield (
             "These titles differ only by a word that marks their author, but count as unrelated "
-            f"works: {some_of(pairs, 3, '; ')}. If they tell one story, the results are wrong "
+            f"works: {some_of(pairs, 3)}. If they tell one story, the results are wrong "
             "until they have one label. For a folder, the setting “files” gives them one."
         )
 
@@ -113,7 +113,7 @@ def _titles_with_volume_number(titles: dict[str, list[str]]) -> Iterator[str]:
     if pairs := _alike({stem: same for stem, same in by_stem.items() if len(authors[stem]) == 1}):
         yield (
             "These titles by one author differ only by a number, but count as separate works: "
-            f"{some_of(pairs, NAMED, '; ')}. Volumes of one story share their names and subject, "
+            f"{some_of(pairs, NAMED)}. Volumes of one story share their names and subject, "
             "which passes for style. Give them one narrative, as the setting “metadata” can."
         )
 
@@ -125,13 +125,14 @@ def _short_texts(texts: Sequence[Text]) -> Iterator[str]:
         f"{t.id} ({n})" for t, n in zip(texts, lengths, strict=True) if n < FAR_SHORTER * usual
     ]
     if short:
-        yield f"These texts have far fewer words than the usual {usual:.0f}: {some_of(short, NAMED)}."
+        named = some_of(short, NAMED)
+        yield f"These texts have far fewer words than the usual {usual:.0f}: {named}."
 
 
 def _markup(texts: Sequence[Text]) -> Iterator[str]:
     for kind, pattern in _MARKUP.items():
         if marked := [text.id for text in texts if pattern.search(text.text)]:
-            yield f"These texts hold {kind}, which the encoder reads as text: {some_of(marked, NAMED)}."
+            yield f"These texts hold {kind}: {some_of(marked, NAMED)}."
 
 
 def _missing_marks(texts: Sequence[Text]) -> Iterator[str]:

@@ -132,12 +132,12 @@ def list_files(folder: Path, settings: FolderSettings) -> tuple[list[File], list
         files.append(File(path, name, path.stat().st_size, is_xml, labels, bounds))
     if unlabelled:
         raise UserError(
-            f"{folder}: these files have no author and title: {some_of(unlabelled)}. "
+            f"{folder}: these files have no author and title: {some_of(unlabelled, 5)}. "
             f"{_advice(names)}."
         )
     if not files:
         fitting = f" that fit {pattern!r}" if pattern else ""
-        others = f" These were passed over: {some_of(names)}. {_advice(names)}." if names else ""
+        others = f" These were passed over: {some_of(names, 5)}. {_advice(names)}." if names else ""
         raise UserError(f"{folder} holds no works{fitting}.{others}")
     _check_sizes(folder, files)
     read = {file.name for file in files}

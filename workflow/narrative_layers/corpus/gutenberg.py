@@ -10,10 +10,11 @@ LONGEST_SILENCE = 4_000  # within a licence, between two mentions of the project
 
 # Today's markers, and those of the 1990s, whose small print may come first or last.
 _MARKER = re.compile(
-    r"""\n[ ]{0,80}(?: (?P<start> \*{3}[ ]?START\ OF\ TH\w+\ PROJECT\ GUTENBERG (?:[^*]{0,300}\*{3})?
-                                | \*END\W{0,3}THE\ SMALL\ PRINT )
-                     | (?P<end> [* ]{0,9}(?:The\ )?Ende?\ (?:of|dieses)\ (?:th\w+\ )?Proje[ck]t\ Gutenberg )
-                   ).*""",
+    r"""\n[ ]{0,80}
+    (?: (?P<start> \*{3}[ ]?START\ OF\ TH\w+\ PROJECT\ GUTENBERG (?:[^*]{0,300}\*{3})?
+                 | \*END\W{0,3}THE\ SMALL\ PRINT )
+      | (?P<end> [* ]{0,9}(?:The\ )?Ende?\ (?:of|dieses)\ (?:th\w+\ )?Proje[ck]t\ Gutenberg )
+    ).*""",
     re.IGNORECASE | re.VERBOSE,
 )
 _MENTION = re.compile(r"(?i)gutenberg|\be-?texts?\b|small print")

@@ -67,7 +67,7 @@ def _speakers(text: str) -> list[regex.Match[str]]:
 
 
 def _notes_in_brackets(text: str, is_edition: bool) -> Iterator[Span]:
-    """A translator's [the] stays. So does any sentence in brackets, unless an editor was at work."""
+    """A translator's [the] stays. So does a sentence in brackets, except in a whole edition."""
     for start, end in _bracketed(text, "[]"):
         is_named = _NAMED_INSERTION.match(text, start)
         if is_named or (is_edition and _SENTENCE_IN_BRACKETS.match(text, start, end)):

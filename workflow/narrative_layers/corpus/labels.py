@@ -34,6 +34,7 @@ def further_labels(row: Mapping[str, str], used: Collection[str]) -> dict[str, s
     }
 
 
-def some_of(names: Collection[str], most: int = 10, separator: str = ", ") -> str:
+def some_of(names: Collection[str], most: int = 10) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return separator.join(list(names)[:most]) + rest
+    shown = list(names)[:most]
+    return ("; " if any(", " in name for name in shown) else ", ").join(shown) + rest

@@ -22,7 +22,9 @@ LARGEST_ESSAY = (
 )
 LARGEST_INTERRUPTION = 0.1  # of front or back matter, by sections that show no sign of being it
 LARGEST_AFTERWORD = 0.05  # after "The End"
+LARGEST_TITLE_PAGES = 0.02
 # In characters.
+LONGEST_SCRAP = 500
 LONGEST_LIST = 4_000
 SHORTEST_CHAPTER = 1_000
 CHARACTERS_A_MENTION = 3_000  # an essay on the author gives the name at least this often
@@ -94,7 +96,7 @@ def _mark_subsections(sections: list[Section], signs: list[Signs], book_size: in
 def _reach(signs: Iterable[Signs], book_size: int, from_front: bool, by_name: bool) -> int:
     """How many sections from one end of the book are mostly additions."""
     lead = best = reach = 0
-    # The name counts under a heading such as "Introduction". From the back, that heading comes last.
+    # The name counts only below a heading such as "Notes". From the back, that heading comes last.
     name_counts = by_name and not from_front
     for count, section in enumerate(signs, 1):
         if from_front and section.is_chapter:
@@ -139,6 +141,14 @@ def find_work(sections: list[Section], authors: list[str], title: str) -> tuple[
             break
     if not any(section.size for section in work):
         start, end = 0, len(signs)
+    # A title page is a few scraps of text before the first section of any length.
+    scraps = 0
+    for index in range(start, end):
+        size = 0 if signs[index].is_addition else signs[index].size
+        scraps += size
+        if size > LONGEST_SCRAP or scraps > LARGEST_TITLE_PAGES * book_size:
+            start = index
+            break
     after = 0
     for index in reversed(range(start, end)):
         if (after := after + signs[index].size) > LARGEST_AFTERWORD * book_size:

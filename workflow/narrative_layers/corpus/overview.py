@@ -29,7 +29,7 @@ def describe_design(texts: Sequence[Text]) -> str:
         design = "crossed: every author tells every narrative"
     return (
         f"{len(texts):,} texts: {len(tellers):,} narratives, {len(authors):,} authors "
-        f"({some_of(authors, separator='; ' if ',' in ''.join(authors) else ', ')}). "
+        f"({some_of(authors)}). "
         f"The design is {design}."
     )
 

@@ -1,7 +1,6 @@
 """Cutting a work into passages, and choosing some from across it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import regex
@@ -27,13 +26,6 @@ _ENDS = [
 Piece = tuple[str, int]  # some text, and its length in words
 
 
-@dataclass(frozen=True)
-class Passages:
-    texts: list[str]
-    words: int
-    words_skipped: int  # in stretches that are too short for a passage
-
-
 def _sentences(text: str, ends: Sequence[regex.Pattern[str]] = _ENDS) -> Iterator[Piece]:
     cuts = [0, *(end.end() for end in ends[0].finditer(text)), len(text)]
     for start, stop in pairwise(cuts):
@@ -49,33 +41,37 @@ def _length(pieces: Sequence[Piece]) -> int:
     return sum(length for _, length in pieces)
 
 
-def _cut(sentences: Sequence[Piece], size: int) -> Iterator[str]:
+def _cut(sentences: Sequence[Piece], size: int) -> Iterator[Piece]:
     """Passages of about equal length, which leave no scrap at the end."""
     passage, length, left = "", 0, _length(sentences)
     for sentence, more in sentences:
         target = left / max(1, round(left / size))
         is_nearest = length + more / 2 > target
         if is_nearest and min(length, left - length) >= size / 2:
-            yield passage.strip()
+            yield passage.strip(), length
             passage, length, left = "", 0, left - length
         passage, length = passage + sentence, length + more
-    yield passage.strip()
+    yield passage.strip(), length
 
 
-def cut_passages(stretches: Sequence[str], size: int) -> Passages:
+def cut_passages(stretches: Sequence[str], size: int) -> list[Piece]:
     """All the passages of about `size` words in one text.
 
-    A stretch is unbroken text, such as a chapter. A passage stays within one, unless the work is
-    mostly short stretches, as a book of poems is.
+    A stretch is unbroken text, such as a chapter, and a passage stays within one. But a stretch
+    that is too short for a passage, such as a stanza, runs on into the next.
     """
-    split = [list(_sentences(f"{stretch} ")) for stretch in stretches]
-    long = [sentences for sentences in split if _length(sentences) >= SHORTEST_STRETCH * size]
-    total = sum(map(_length, split))
-    if total < 2 * size or sum(map(_length, long)) < total / 2:
-        long = [[sentence for sentences in split for sentence in sentences]]
-    words = sum(map(_length, long))
-    texts = [passage for sentences in long for passage in _cut(sentences, size)]
-    return Passages(texts, words, words_skipped=total - words)
+    runs: list[list[Piece]] = []
+    length = size  # of the last run
+    for stretch in stretches:
+        if length >= SHORTEST_STRETCH * size:
+            runs.append([])
+            length = 0
+        sentences = list(_sentences(f"{stretch} "))
+        runs[-1] += sentences
+        length += _length(sentences)
+    if length < SHORTEST_STRETCH * size and len(runs) > 1:
+        runs[-2:] = [runs[-2] + runs[-1]]
+    return [passage for run in runs for passage in _cut(run, size)]
 
 
 def evenly_spaced[Passage](passages: Sequence[Passage], count: int) -> list[Passage]:

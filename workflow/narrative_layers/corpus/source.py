@@ -20,7 +20,6 @@ from narrative_layers.corpus.typography import unify
 from narrative_layers.errors import UserError
 from narrative_layers.files import decoded_pieces
 from narrative_layers.formats.corpus import FACTORS, Text
-from narrative_layers.formats.origins import Reason
 from narrative_layers.limits import MAX_TEXT_CHARACTERS, MAX_TEXTS
 
 _MOST_BYTES_A_WORD = 20  # generous in any script, so that a count made from sizes is too low
@@ -83,8 +82,8 @@ def _cut_table(texts: list[Text], settings: PassageSettings) -> Iterator[Text]:
     """Each row is a work. The passages of a narrative and author are numbered through its rows."""
     cells: Counter[tuple[str, str]] = Counter()
     for text in texts:
-        passages = cut_passages([text.text], settings["words"]).texts
-        for passage in evenly_spaced(passages, settings["per_work"]):
+        passages = cut_passages([text.text], settings["words"])
+        for passage, _ in evenly_spaced(passages, settings["per_work"]):
             cells[text.narrative, text.author] += 1
             yield replace(text, repeat=cells[text.narrative, text.author], text=passage)
 
@@ -123,12 +122,11 @@ def _read_file(
         raise UserError(f"{file.path}: {error}.") from None
     edit = str if settings["keep_typography"] else unify
     passages = cut_passages([unwrapped(edit("\n".join(s))) for s in stretches], settings["words"])
-    if not passages.words:
+    if not (words_kept := sum(length for _, length in passages)):
         raise UserError(
             f"{file.path} holds no text besides headings, notes and licence. Remove it."
         )
-    cuts.words[Reason.SHORT_SECTIONS] += passages.words_skipped
-    return passages.texts, Account(file.name, passages.words, cuts)
+    return [passage for passage, _ in passages], Account(file.name, words_kept, cuts)
 
 
 def _read_folder(
@@ -151,14 +149,16 @@ def _read_folder(
             labels = {name: label for name, label in file.labels.items() if name not in FACTORS}
             labelled += [(passage, labels) for passage in passages]
         if len(labelled) < wanted:
-            short.append(f"{work[0].name} ({len(labelled)})")
+            short.append(f"{narrative}/{author} ({len(labelled)})")
         for repeat, (passage, labels) in enumerate(evenly_spaced(labelled, wanted), 1):
             yield Text(narrative, author, repeat, False, passage, labels)
     tellers = Counter(narrative for _, narrative in works)
     remarks = {
         "These files were passed over": passed_over,
-        "These files are joined, as they have one author and title": [
-            " + ".join(file.name for file in work) for work in works.values() if work[1:]
+        "These works are joined from several files with one author and title": [
+            f"{narrative}/{author} ({len(work)})"
+            for (author, narrative), work in works.items()
+            if work[1:]
         ],
         f"These works are too short for {wanted} passages": short,
         "Each of these titles is one narrative, told by several authors": [

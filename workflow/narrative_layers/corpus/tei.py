@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lxml import etree
+from lxml.etree import _Element as Element
 
 from narrative_layers.corpus.bounds import Bounds
 from narrative_layers.corpus.cuts import Cuts
@@ -13,8 +14,6 @@ from narrative_layers.corpus.insertions import NOTE_MARK
 from narrative_layers.errors import UserError
 from narrative_layers.files import tidy
 from narrative_layers.formats.origins import Reason
-
-Element = etree._Element
 
 # A file can then neither make us read another file or a server, nor expand without end.
 _SAFELY = {"resolve_entities": False, "no_network": True, "load_dtd": False}
@@ -39,6 +38,7 @@ _BLOCKS = {"p", "ab", "lg", "sp", "item", "row", "label", "opener", "closer", "s
 _SPACED = {"l", "lb", "pb", "cb", "cell", "milestone", "dateline"}
 # XML can hold none of these characters, so they are free to mark places in the text.
 _SECTION, _PARAGRAPH, _NO_SPACE = "\1", "\2", "\3"
+_ANONYMOUS = re.compile(r"(?i)\W?(?:an[oóô]n(?:[iy]m\w*)?|аноним\w*|unknown|n\. ?n)\W{0,2}")
 _MARK = re.compile(rf"{NOTE_MARK}|\(?[\d*]{{1,4}}\)?")
 
 
@@ -75,7 +75,9 @@ def _name(author: Element) -> str:
     parts = [*person.iter("{*}forename"), *person.iter("{*}nameLink"), *person.iter("{*}surname")]
     if not parts:
         etree.strip_elements(person, "{*}idno", "{*}date", with_tail=False)
-    return re.sub(r" ?\([^()]{0,40}\)$", "", " ".join(map(_all_text, parts or [person])))
+    return re.sub(
+        r" \([^()]{0,20}\d[^()]{0,20}\)\.?$", "", " ".join(map(_all_text, parts or [person]))
+    )
 
 
 def read_header(path: Path) -> dict[str, str]:
@@ -87,9 +89,11 @@ def read_header(path: Path) -> dict[str, str]:
     titles = sorted(statement[1].findall("{*}title"), key=lambda title: title.get("type") == "sub")
     # ELTeC ends each title with words such as ": ELTeC edition".
     title = (
-        re.sub(r" ?[:(][^:(]{0,30}ELTeC[^:(]{0,30}$", "", _all_text(titles[0])) if titles else ""
+        re.sub(r"(?i) ?[:(][^:(]{0,30}ELTeC.{0,30}$", "", _all_text(titles[0])) if titles else ""
     )
     author = " & ".join(filter(None, map(_name, statement[1].findall("{*}author"))))
+    if _ANONYMOUS.fullmatch(author):  # two such works need not be by one person
+        author = f"anonymous ({path.stem})"
     return {key: value for key, value in (("author", author), ("narrative", title)) if value}
 
 

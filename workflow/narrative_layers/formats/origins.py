@@ -26,7 +26,6 @@ class Reason(StrEnum):
     SPEAKERS = "speakers"
     DIRECTIONS = "stage_directions"
     RUNNING_HEADS = "running_heads"
-    SHORT_SECTIONS = "short_sections"
 
 
 class Reading(TypedDict):

@@ -10,7 +10,6 @@ _REMOVED = {
     Reason.OUTSIDE_BOUNDS: "text outside the starts and ends that we set",
     Reason.EPIGRAPHS: "epigraphs and summaries",
     Reason.SPEAKERS: "speakers' names",
-    Reason.SHORT_SECTIONS: "sections too short for a passage",
 }
 
 
