@@ -52,9 +52,9 @@ def large_losses(accounts: Sequence[Account], table: str) -> Iterator[str]:
             reason = removed.most_common(1)[0][0].replace("_", " ")
             losses.append((share, f"{account.file} ({share:.0%}, above all {reason})"))
     if losses:
-        worst_first = [name for _, name in sorted(losses, reverse=True)]
+        worst = some_of([name for _, name in sorted(losses, reverse=True)], NAMED)
         yield (
-            f"Cleaning removed {LARGE_LOSS:.0%} or more of the words of {some_of(worst_first, NAMED)}. "
+            f"Cleaning removed {LARGE_LOSS:.0%} or more of the words of {worst}. "
             f"Check those cuts in {table}."
         )
 

@@ -37,8 +37,8 @@ _COMMENTARY = re.compile(
     | \bthis\ passage(?:,|\ is\b) | \bthat\ the\ passage\ is\b
     | \bth(?:e|is)\ passage(?:\ \w+ly)?\ (?:ends\ (?:here|with|abruptly)|conclude[sd]|captures
         |describes|highlights|recounts|suggests?)\b
-    | \b(?:want|you\ like)\ me\ to\ (?:make\ it|adjust|rewrite|revise|try\ another)\b[^"”]*$
-    | \bfeel\ free\ to\ (?:ask|request)\b[^"”\n]*$"""
+    | \b(?:want|you\ like)\ me\ to\ (?:make\ it|adjust|rewrite|revise|try\ another)\b[^"”]{0,999}+$
+    | \bfeel\ free\ to\ (?:ask|request)\b[^"”\n]{0,999}+$"""
 )
 # Other refusals fail for not telling the story. These may go on to tell it, in another style.
 _REFUSAL = re.compile(

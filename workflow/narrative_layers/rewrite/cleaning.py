@@ -10,16 +10,20 @@ from narrative_layers.rewrite.names import is_name, surnames
 START, END = "<retelling>", "</retelling>"
 MARKER_INSTRUCTION = f"Begin your reply with {START} and end it with {END}."
 TITLE_WORDS = 15
+DEEPEST_EMPHASIS = 5  # as in **bold with *italics* inside**, which is 2
 
 _THINK = "(?:think|thinking|thought|reasoning)"
 # Some chat templates put the opening tag in the prompt, so the reply has only the closing one.
 _REASONING = re.compile(
-    rf"(?is)\s*(?:[<\[]{_THINK}[>\]])?(?:(?![<\[]{_THINK}[>\]]).)*?[<\[]/{_THINK}[>\]]"
+    rf"(?is)\s*+(?:[<\[]{_THINK}[>\]])?(?:(?![<\[]{_THINK}[>\]]).)*?[<\[]/{_THINK}[>\]]"
 )
 _END_TOKENS = re.compile(r"(?:<\|\w+\|>|</s>|<end_of_turn>|<eos>)\s*$")
+_NEXT_LINE = re.compile(r"\s*+(.{1,1000})")  # no opening is longer
 _RULER = re.compile(r"[-*_=~ ]*|```\w*")
+# The search for a closing star ends at the next opening one, or many of those would take too long.
 _EMPHASIS = re.compile(
-    r"(?<![*\\])(\*{1,3})(?=[^\s*])([^\n]*?[^\s*])\1|\b(_{1,2})([^\W_][^_\n]*)\3\b"
+    r"(?<![*\\])(\*{1,3})(?=[^\s*])((?:(?!\s\1[^\s*])[^\n])*?[^\s*])\1"
+    r"|\b(_{1,2})([^\W_][^_\n]*)\3\b"
 )
 _NO_STOP = r"[^*.!?…:,\"”。\uff01\uff1f\uff1a।]"
 _TITLE = re.compile(
@@ -33,7 +37,7 @@ _STYLE = r"(?:in\ the\ (?:style|voice|manner)\ of|(?:-|['\u2019]s\ )style)"
 _IN_SENTENCE = r"(?:[^.!?:\n]|(?<=\b\w)\.){0,160}"
 _ASSENT = r"(?:(?:sure(?:\ thing)?|certainly|of\ course|absolutely|okay|alright)[!.,]\ (?:so\ )?)?"
 _HERE_IS = rf"{_ASSENT}(?:here(?:['\u2019]s|\ is)|below\ is)\ {_IN_SENTENCE}"
-_OPENING = rf"""(?ix) [*_]* (?:
+_OPENING = rf"""(?ix) [*_]*+ (?:
       {_HERE_IS} (?:\b{_WORK}|{_STYLE})\b {_IN_SENTENCE} (?::[*_]*|[.!]$)
     | {_HERE_IS} \b(?:(?:my|a)\ (?:version|attempt)|(?:how|as)\ {_IN_SENTENCE}AUTHOR)\b
       {_IN_SENTENCE} :[*_]*$
@@ -55,7 +59,7 @@ _OFFER = re.compile(
     | (?:please\ )?let\ me\ know\ if\ you(?:['\u2019]d\ like|\ would\ like)\b
       .*\b(?:{_WORK}|version|adjust\w*|changes|revis\w+|tweak\w*)\b"""
 )
-_FINAL_BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]$")
+_FINAL_BRACKETS = re.compile(r"([(\[][^()\[\]]*[)\]])$")
 
 
 @dataclass(frozen=True)
@@ -82,25 +86,24 @@ def _opening_length(line: str, style: str) -> int:
 
 
 def _split_opening(text: str, style: str) -> tuple[str, str]:
-    opening, titled = "", False
-    while text:
-        line = text.partition("\n")[0]
+    opening, titled, position = [], False, 0
+    while found := _NEXT_LINE.match(text, position):
+        line, position = found[1], found.start(1)
         if length := _opening_length(line, style):
-            opening += f"{line[:length]}\n"
+            opening.append(f"{line[:length]}\n")
         elif _RULER.fullmatch(line):
             length = len(line)
         elif not titled and _TITLE.fullmatch(line) and len(words(line)) <= TITLE_WORDS:
             length, titled = len(line), True
         else:
             break
-        text = text[length:].lstrip()
-    return opening, text
+        position += length
+    return "".join(opening), text[position:]
 
 
 def _split_closing(text: str) -> tuple[str, str]:
-    starts = [line_break.end() for line_break in re.finditer(r"\n *", text)]
-    starts += [aside.start() for aside in _FINAL_BRACKETS.finditer(text)]
-    end = next((start for start in starts if _NOTE.match(text[start:].split("\n")[0])), None)
+    parts = [*re.finditer(r"\n *+(.*)", text), *_FINAL_BRACKETS.finditer(text)]
+    end = next((part.start(1) for part in parts if _NOTE.match(part[1].partition("\n")[0])), None)
     lines = text[:end].split("\n")
     while lines and (_RULER.fullmatch(lines[-1]) or _OFFER.match(lines[-1])):
         del lines[-1]
@@ -112,9 +115,8 @@ def _without_markdown(text: str) -> str:
     if all(line.startswith(">") for line in text.split("\n") if line):
         text = re.sub(r"(?m)^> ?", "", text)
     text = re.sub(r"(?m)^#+ ", "", text)
-    changes = 1
-    while changes:  # emphasis may be nested
-        text, changes = _EMPHASIS.subn(lambda match: match[2] or match[4], text)
+    for _ in range(DEEPEST_EMPHASIS):
+        text = _EMPHASIS.sub(lambda match: match[2] or match[4], text)
     return text
 
 

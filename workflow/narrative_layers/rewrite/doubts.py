@@ -25,7 +25,7 @@ GREETING_WORDS = 5
 
 _COLONS, _COMMAS, _QUESTION_MARKS = (":", "\uff1a"), (",", "\uff0c", "،"), ("?", "\uff1f", "؟")
 _LEAD_IN = re.compile(r".{0,120}?[:\uff1a](?!\d)")
-_ANNOUNCES = re.compile(r"(?i)(?:!|(?:retell|rewrit|version|passage|style).*)\n+$")
+_ANNOUNCES = re.compile(r"(?i)!$|retell|rewrit|version|passage|style")
 _RULER = re.compile(r"\n[-*_=]{3,}\n")
 
 
@@ -109,8 +109,9 @@ def _tells_twice(text: str, excerpt: str) -> bool:
 
 def are_mere_remarks(head: str, tail: str, text: str, excerpt: str) -> bool:
     """Whether whole lines about the task stand above the text, and one paragraph at most below."""
+    last_line = head.rstrip("\n").rpartition("\n")[2]
     return (
-        (not head or bool(_ANNOUNCES.search(head)))
+        (not head or (head.endswith("\n") and bool(_ANNOUNCES.search(last_line))))
         and "\n\n" not in _RULER.sub("", tail).strip()
         and _in_common(f"{head} {tail}", excerpt, text) < SURELY_STORY
     )
