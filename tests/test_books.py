@@ -1,32 +1,24 @@
-"""Folders of books, and cutting into passages. The texts are model-written."""
+"""What is kept of a plain text file, and what is cut. The texts are model-written."""
 
 import textwrap
-import zipfile
-from pathlib import Path
 
 import pytest
 
-from narrative_layers.corpus.book import stretches_of
-from narrative_layers.corpus.folder import input_digest
 from narrative_layers.corpus.overlap import words
-from narrative_layers.corpus.passages import choose_passages
-from narrative_layers.corpus.source import read_source
+from narrative_layers.corpus.passages import cut_passages
 from narrative_layers.corpus.typography import unify
-from narrative_layers.errors import UserError
-from narrative_layers.figures.fonts import NO_FONT
-from narrative_layers.limits import MAX_BOOK_BYTES, MAX_FOLDER_BYTES
-from narrative_layers.validation import validate
-from study import Study
-
-SENTENCES = [f"On day {n} the old ferry took Mr. Gray over the river." for n in range(200)]
-PROSE = " ".join(SENTENCES)
-PARAGRAPHS = [" ".join(SENTENCES[i : i + 5]) for i in range(0, 200, 5)]
-OTHERS = "These words are by someone else, who admires Ann Lee and says so at length. " * 8
-
-
-def wrapped(paragraphs):
-    return "\n\n".join(textwrap.fill(paragraph, 70) for paragraph in paragraphs)
-
+from shelf import (
+    OTHERS,
+    PARAGRAPHS,
+    PROSE,
+    SENTENCES,
+    all_of,
+    edition,
+    read,
+    source,
+    wrapped,
+    write,
+)
 
 BOOK = f"""\
 Produced by a volunteer.
@@ -72,44 +64,123 @@ THE END
 
 {wrapped([OTHERS])}
 """
-LICENCE = wrapped([OTHERS] * 20)
-EDITIONS = {
-    "today": f"\ufeff{LICENCE}\n*** START OF THE PROJECT GUTENBERG EBOOK THE\nFERRY ***\n{BOOK}"
-    f"*** END OF THE PROJECT GUTENBERG EBOOK ***\n\nTERMS\n\n{LICENCE}".replace("\n", "\r\n"),
-    "1990s": f"{LICENCE}\n*END*THE SMALL PRINT! FOR PUBLIC DOMAIN ETEXTS*END*\n{BOOK}",
+SMALL_PRINT = "*END*THE SMALL PRINT! FOR PUBLIC DOMAIN ETEXTS*END*"
+ESSAY = wrapped([OTHERS] * 12)  # a third of the file
+FIRST_HALF, SECOND_HALF = wrapped(PARAGRAPHS[:20]), wrapped(PARAGRAPHS[20:])
+LINES = textwrap.wrap(PROSE, 70)
+GAP = "\n" * 5
+
+
+def play(speech):
+    speeches = (speech.format(["Jack", "Mrs. Gray"][n % 2], s) for n, s in enumerate(SENTENCES))
+    return "ACT I.\n\n[Enter Jack.]\n\n" + "\n\n".join(speeches)
+
+
+FILES = {
+    "today's edition": "\ufeff" + edition(BOOK).replace("\n", "\r\n"),
+    "small print first": f"{ESSAY}\n{SMALL_PRINT}\n{BOOK}",
+    "small print last": "A Project Gutenberg Etext\n\nKeep this header.\n\nThe small print is below."
+    f"\n\n{wrapped(PARAGRAPHS)}\n\nEnd of the Project Gutenberg Etext\n\n{ESSAY}\n{SMALL_PRINT}",
+    "two volumes joined": edition(FIRST_HALF) + edition(SECOND_HALF),
+    "a volume without an end marker, and another": f"{SMALL_PRINT}\n{FIRST_HALF}\n"
+    f"The Project Gutenberg EBook\n{edition(SECOND_HALF)}",
+    "a long introduction in parts": edition(
+        GAP.join(["INTRODUCTION", ESSAY, "Her Youth", ESSAY, "I", wrapped(PARAGRAPHS)])
+    ),
+    "notes that repeat the chapters' headings": edition(
+        GAP.join(["BOOK I", wrapped(PARAGRAPHS), "NOTES ON THE FERRY", OTHERS, "BOOK I", ESSAY])
+    ),
+    "a commentary in brackets": edition(
+        wrapped(each for paragraph in PARAGRAPHS for each in (paragraph, f"[{OTHERS}[1]]"))
+    ),
+    "a chapter called Introduction": edition(
+        GAP.join(["I\n\nIntroduction", wrapped(PARAGRAPHS[:4]), "II", wrapped(PARAGRAPHS[4:])])
+    ),
+    "a last chapter called Finis": edition(
+        GAP.join([wrapped(PARAGRAPHS[:38]), "CHAPTER II\n\nFINIS", wrapped(PARAGRAPHS[38:])])
+    ),
     "a paragraph a line": "\n".join(["CHAPTER I", *PARAGRAPHS]),
     "one line": PROSE,
-    "a play": "ACT I.\n\n[Enter Gray.]\n\n" + "\n\n".join(f"Gray.\n{s}" for s in SENTENCES),
+    "no blank lines": "THE FERRY\nby Ann Lee\nCopyright 1921. All rights reserved.\nChapter One\n"
+    + "\n".join(textwrap.fill(paragraph, 70, initial_indent="   ") for paragraph in PARAGRAPHS),
+    "some paragraphs indented": "\n".join(" " * (n % 3 == 0) + p for n, p in enumerate(PARAGRAPHS)),
+    "an owner's preface": GAP.join(
+        ["PREFACE", wrapped(PARAGRAPHS[:4]), "I", wrapped(PARAGRAPHS[4:])]
+    ),
+    "running heads": "\f".join(
+        "\n".join([f"The Ferry {n}", *LINES[n : n + 20], "", str(n), ""])
+        for n in range(0, len(LINES), 20)
+    ),
+    "words split at line ends": wrapped(PARAGRAPHS).replace(" ferry ", " fer-\nry ", 9),
+    "speakers above their speeches": play("{}.\n{}"),
+    "speakers before their speeches": play("{}.  {} [Aside.]"),
+    "directions in parentheses": play("{} (softly). {} (Goes out.)"),
 }
 
 
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
-    return folder
+@pytest.mark.parametrize("name", FILES)
+def test_the_passages_are_the_authors_words_and_nothing_else(tmp_path, name):
+    found = source(write(tmp_path, {"lee_ferry.txt": FILES[name]}))
+    assert all_of(found.texts) == PROSE
+    assert all(text.text.endswith("river.") for text in found.texts)
+    [account] = found.accounts
+    assert account.words_kept == len(words(PROSE))
+    in_file = len(words(FILES[name].replace("-\n", "")))
+    assert account.words_kept + account.cuts.words.total() == in_file
 
 
-def read(path, **config):
-    settings = validate({"corpus": str(path), **config}).reading(str(path))
-    return read_source(Path(settings.pop("source")), **settings)
+def test_each_cut_has_its_reason_and_a_large_one_its_opening(tmp_path):
+    text = GAP.join(
+        ["INTRODUCTION", ESSAY, "CHAPTER I", f"{wrapped(PARAGRAPHS)}[1]\n\n[1] A note."]
+    )
+    [account] = source(write(tmp_path, {"lee_ferry.txt": edition(text)})).accounts
+    del account.cuts.words["licence"]
+    assert +account.cuts.words == {"front_matter": len(words(ESSAY)) + 1, "headings": 2, "notes": 4}
+    assert "front_matter, 1,345 words: INTRODUCTION These words are by" in " ".join(
+        account.cuts.large
+    )
 
 
-@pytest.mark.parametrize("edition", EDITIONS)
-def test_the_passages_are_the_authors_words_and_nothing_else(tmp_path, edition):
-    texts = read(write(tmp_path, {"ann-lee_ferry.txt": EDITIONS[edition]}))
-    assert " ".join(text.text for text in texts) == PROSE
-    assert all(text.text.endswith("river.") and len(words(text.text)) == 120 for text in texts)
+def test_a_memoir_that_names_its_author_throughout_is_kept(tmp_path):
+    parts = [part for n in range(10) for part in (str(n + 1), wrapped(PARAGRAPHS[4 * n :][:4]))]
+    book = edition(GAP.join(["PREFACE", OTHERS, *parts]), author="Mr. Gray")
+    assert all_of(read(write(tmp_path, {"gray_life.txt": book}))) == PROSE
 
 
-def test_names_give_the_labels(tmp_path, capsys):
-    files = ["Lee_The_Ferry.txt", "Roy/The_Ferry.TXT", "README.txt", "Roy/._x.txt", "list.csv"]
-    texts = read(write(tmp_path, dict.fromkeys(files, "A short work")))
-    assert [text.id for text in texts] == ["The_Ferry/Lee/1", "The_Ferry/Roy/1"]
-    assert texts[0].text == "A short work"
-    said = capsys.readouterr().out
-    assert "not .txt: list.csv" in said
-    assert "several authors: The_Ferry" in said
+KEPT = {
+    "dialogue": (
+        " — Will you sell her? she asked.\n — I will\n — No!",
+        "—Will you sell her? she asked. —I will —No!",
+    ),
+    "a shout that ends a paragraph": (
+        "He knew that he was ON A\nHEIGHT.",
+        "He knew that he was ON A HEIGHT.",
+    ),
+    "brackets": ("[He lied, of course.] [T]he end came.", "[He lied, of course.] [T]he end came."),
+    "a compound": ("A camp-\nfire is a fire in a camp.", "A camp-fire is a fire in a camp."),
+    "numbered verses": ("[1] He rose.\n\n[2] He left.", "[1] He rose. [2] He left."),
+}
+
+
+@pytest.mark.parametrize("name", KEPT)
+def test_what_only_looks_like_an_addition_is_kept(tmp_path, name):
+    text, kept = KEPT[name]
+    book = f"{FIRST_HALF}\n\n{text}\n\n{SECOND_HALF}"
+    found = all_of(read(write(tmp_path, {"lee_ferry.txt": book})))
+    assert words(found) == words(f"{FIRST_HALF} {kept} {SECOND_HALF}")
+    assert name == "dialogue" or kept in found
+
+
+def test_short_sections_run_on_and_are_not_lost(tmp_path):
+    stanzas = "\n\n".join(f"{n + 1}.\n\n{wrapped([p])}" for n, p in enumerate(PARAGRAPHS[:10]))
+    book = f"{stanzas}\n\nCHAPTER II\n\n{wrapped(PARAGRAPHS[10:])}"
+    assert all_of(read(write(tmp_path, {"lee_poems.txt": book}))) == PROSE
+
+
+def test_a_byte_order_mark_overrules_the_encoding(tmp_path):
+    files = {f"a_{e}.txt": "Un café.".encode(e) for e in ("cp1252", "utf-8-sig", "utf-16")}
+    texts = read(write(tmp_path, files), table={"encoding": "cp1252"})
+    assert [text.text for text in texts] == ["Un café."] * 3
 
 
 def test_passages_span_a_work_whatever_else_is_in_the_folder(tmp_path):
@@ -123,7 +194,7 @@ def test_passages_span_a_work_whatever_else_is_in_the_folder(tmp_path):
 )
 def test_other_scripts_are_cut_at_their_sentence_ends(sentence):
     size = 5 * len(words(sentence))
-    assert choose_passages([sentence * 20], size, 25) == [(sentence * 5).strip()] * 4
+    assert cut_passages([sentence * 20], size) == [((sentence * 5).strip(), size)] * 4
 
 
 def test_chinese_lines_are_joined_without_a_space(tmp_path):
@@ -132,7 +203,7 @@ def test_chinese_lines_are_joined_without_a_space(tmp_path):
 
 
 def test_a_text_without_punctuation_is_still_cut():
-    assert choose_passages(["word " * 1000], 100, 3) == [" ".join(["word"] * 100)] * 3
+    assert cut_passages(["word " * 1000], 100) == [(" ".join(["word"] * 100), 100)] * 10
 
 
 def test_editions_are_unified_unless_kept(tmp_path):
@@ -145,6 +216,20 @@ def test_editions_are_unified_unless_kept(tmp_path):
     assert [text.text for text in kept] == [british, american]
 
 
+TYPOGRAPHY = {
+    "Er sagte: »Ich komme,« und ging. »... nie!«": 'Er sagte: "Ich komme," und ging. "... nie!"',
+    "Il dit : « Je viens », et l'« autre » part.": 'Il dit : "Je viens", et l\'"autre" part.',
+    "The 'cat' said, 'I saw 'im go.'": 'The "cat" said, "I saw \'im go."',
+    "'The boys' boat,' he said.": '"The boys\' boat," he said.',
+    "'Well, " + "I don't know. " * 40: "'Well, " + "I don't know. " * 40,
+}
+
+
+@pytest.mark.parametrize("text", TYPOGRAPHY)
+def test_quotation_marks(text):
+    assert unify(text) == TYPOGRAPHY[text]
+
+
 def test_a_table_is_cut_only_on_request(tmp_path):
     table = (
         write(tmp_path, {"t.csv": f"narrative,author,text\nx,a,{PROSE}\nx,a,“Short.”"}) / "t.csv"
@@ -153,80 +238,3 @@ def test_a_table_is_cut_only_on_request(tmp_path):
     texts = read(table, passages={"words": 24, "per_work": 2})
     expected = [" ".join(SENTENCES[50:52]), " ".join(SENTENCES[150:152]), "“Short.”"]
     assert [(text.repeat, text.text) for text in texts] == list(enumerate(expected, 1))
-
-
-BAD = {
-    "Rename these.*ferry.txt": {"ferry.txt": PROSE},
-    "Rename these.*a/b": {"a/b/c.txt": PROSE},
-    "holds no works": {"a_b.epub": PROSE},
-    "same author and title": {"a_b.txt": PROSE, "a/b.txt": PROSE},
-    "only in case": {"Lee_b.txt": PROSE, "lee_c.txt": PROSE},
-    "a_b.txt, line 1: this is not UTF-8": {"a_b.txt": "café".encode("cp1252")},
-    "a_b.txt holds no text": {"a_b.txt": "Produced by a volunteer."},
-}
-
-
-@pytest.mark.parametrize("message", BAD)
-def test_bad_folders_name_the_cause(tmp_path, message):
-    with pytest.raises(UserError, match=message):
-        read(write(tmp_path, BAD[message]))
-
-
-@pytest.mark.parametrize(
-    ("count", "size", "message"),
-    [
-        (1, MAX_BOOK_BYTES + 1, "over 32 MB"),
-        (MAX_FOLDER_BYTES // MAX_BOOK_BYTES + 1, MAX_BOOK_BYTES, "over 2 GB"),
-        (2001, 100_000, "over 50,000 passages"),
-    ],
-)
-def test_limits_are_refused_before_a_book_is_read(tmp_path, count, size, message):
-    for number in range(count):
-        with (tmp_path / f"a_{number}.txt").open("wb") as file:
-            file.truncate(size)  # all NUL, which would be refused in other words if it were read
-    with pytest.raises(UserError, match=message):
-        read(tmp_path)
-
-
-def test_a_folders_hash_follows_its_works_alone(tmp_path):
-    first = input_digest(write(tmp_path, {"a_x.txt": "One."}))
-    assert input_digest(write(tmp_path, {"README": "Hello.", "a_x.txt": "One."})) == first
-    edited = input_digest(write(tmp_path, {"a_x.txt": "Two."}))
-    (tmp_path / "a_x.txt").rename(tmp_path / "b_x.txt")
-    assert len({first, edited, input_digest(tmp_path)}) == 3
-
-
-# No common font has the second title.
-NAMES = ["鲁迅_渡船.txt", "鲁迅_\U00018800.txt", "प्रेमचंद/नाव.txt", "प्रेमचंद/चक्की.txt"]
-
-
-@pytest.fixture
-def books(tmp_path, encoder):
-    write(tmp_path / "books", {n: " ".join(SENTENCES[i:]) for i, n in enumerate(NAMES)})
-    write(tmp_path / "books", {".private": "Not for the archive."})
-    config = {"study": "small", "corpus": "books/", "passages": {"words": 24, "per_work": 3}}
-    (tmp_path / "encoder").symlink_to(encoder)
-    return Study(tmp_path, config | {"encoders": ["encoder"], "figures": {"dpi": 50}})
-
-
-def test_the_workflow_reads_a_folder(books):
-    books.make_corpus()
-    assert len(books.corpus()) == 12
-
-
-@pytest.mark.slow
-def test_a_folder_is_analysed_and_archived(books):
-    output = books.run("all", "results/small/archive.zip").output
-    assert output.count(NO_FONT) == 1
-    assert "Glyph" not in output
-    assert "findfont" not in output
-    assert "passages of about 24 words" in (books.results / "report.html").read_text()
-    members = zipfile.ZipFile(books.results / "archive.zip").namelist()
-    assert {m for m in members if m.startswith("inputs/")} == {f"inputs/books/{n}" for n in NAMES}
-
-
-def test_an_editors_byline_and_a_chapter_with_the_authors_name():
-    chapters = [f"CHAPTER {n + 1}\n\n{wrapped(PARAGRAPHS[4 * n : 4 * n + 4])}" for n in range(10)]
-    chapters[1] = chapters[1].replace("\n\n", "\n\nMR. GRAY\n\n", 1)
-    book = "\n\n".join(["INTRODUCTION", "BY AN EDITOR", wrapped([OTHERS]), *chapters])
-    assert [text for stretch in stretches_of(book, "Gray") for text in stretch] == PARAGRAPHS

@@ -6,6 +6,7 @@ import shutil
 import pytest
 from PIL import Image, ImageChops
 
+from shelf import write
 from study import CHAT_MODEL, EXCERPTS, PROMPT, Study, assert_same_table
 from test_config import all_keys
 
@@ -66,19 +67,21 @@ EXCERPT_CHANGES = {
     "gpu": (False, "embed"),
 }
 TABLE_CHANGES = {
-    "corpus": ("texts.xlsx", "corpus"),
-    "table.columns.narrative": ("group", "corpus"),
-    "table.columns.author": ("group", "corpus"),
-    "table.columns.text": ("summary", "corpus"),
-    "table.columns.repeat": ("number", "corpus"),
-    "table.columns.original": ("first", "corpus"),
+    "corpus": ("texts.xlsx", "read_corpus"),
+    "files": ("{narrative}_{author}.txt", "read_corpus"),
+    "metadata": ("works.csv", "read_corpus"),
+    "table.columns.narrative": ("group", "read_corpus"),
+    "table.columns.author": ("group", "read_corpus"),
+    "table.columns.text": ("summary", "read_corpus"),
+    "table.columns.repeat": ("number", "read_corpus"),
+    "table.columns.original": ("first", "read_corpus"),
     "reference": ("real.csv", "fidelity"),
-    "table.encoding": ("cp1252", "corpus"),
-    "table.sheet": ("Sheet", "corpus"),
-    "table.styles": (["text", "summary"], "corpus"),
-    "passages.words": (8, "corpus"),
-    "passages.per_work": (1, "corpus"),
-    "passages.keep_typography": (True, "corpus"),
+    "table.encoding": ("cp1252", "read_corpus"),
+    "table.sheet": ("Sheet", "read_corpus"),
+    "table.styles": (["text", "summary"], "read_corpus"),
+    "passages.words": (8, "read_corpus"),
+    "passages.per_work": (1, "read_corpus"),
+    "passages.keep_typography": (True, "read_corpus"),
 }
 CHANGES = EXCERPT_CHANGES | TABLE_CHANGES
 
@@ -96,6 +99,9 @@ def write_tables(folder):
     (folder / "texts.csv").write_text("\n".join(lines), encoding="utf-8")
     real = (f"{a}{n},{a},Work {n} by {a} opens with word {n * 7}." for a in "abc" for n in (1, 2))
     (folder / "real.csv").write_text("\n".join(["narrative,author,text", *real]))
+    works = {f"{a}_{name}.txt": f"{text} {a}." for name, text in EXCERPTS.items() for a in "abc"}
+    write(folder / "books", works)
+    (folder / "works.csv").write_text("file,author\na_storm.txt,b")
     book = openpyxl.Workbook()
     for row in [header, *rows[:-2]]:
         book.active.append(row)
@@ -122,6 +128,9 @@ def bases(finished, tmp_path_factory, encoder):
 def changed(bases, folder, keys):
     study = bases[keys[0] in TABLE_CHANGES].copy_to(folder)
     study.environment["LANGUAGE_KEY"] = "unchecked"
+    if keys[0] in ("files", "metadata"):
+        study.config["corpus"] = "books"
+        study.make_corpus()
     for key in keys:
         *path, last = key.split(".")
         place = study.config

@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import tracemalloc
+from dataclasses import replace
 
 import openpyxl
 import pandas as pd
@@ -35,7 +37,19 @@ def read(tmp_path, content, name="t.csv", encoding="utf-8", sheet=None, styles=(
 
 
 CLEAN = delimited([HEADER, *ROWS], lineterminator="\n")
+
+
+def from_r(separator, row_names):
+    """As write.table saves it."""
+    rows = [HEADER, *([str(n)] * row_names + row for n, row in enumerate(ROWS, 1))]
+    cells = ([f'"{cell.replace('"', '\\"')}"' for cell in row] for row in rows)
+    return "".join(separator.join(row) + "\n" for row in cells)
+
+
 SAVED = {
+    "from-r.txt": from_r(" ", row_names=True),
+    "from-r.tsv": from_r("\t", row_names=False),
+    "utf-16.txt": delimited([HEADER, *ROWS], delimiter="\t").encode("utf-16"),
     "clean.csv": CLEAN,
     "bom-crlf.CSV": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "mac.csv": CLEAN.replace("\n", "\r"),
@@ -60,11 +74,36 @@ def test_files_as_people_save_them(tmp_path, name):
     assert read(tmp_path, SAVED[name], name) == EXPECTED
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 def test_other_encodings_are_named_and_never_guessed(tmp_path, encoding):
     assert read(tmp_path, CLEAN.encode(encoding), encoding=encoding) == EXPECTED
     with pytest.raises(UserError, match=r"t\.csv, line \d.*table\.encoding"):
         read(tmp_path, CLEAN.encode(encoding))
+
+
+def test_further_columns_are_labels(tmp_path):
+    rows = [[*HEADER, "Source Model", "note", "note"], [*ROWS[0], " x ", "a", "b"], ROWS[2]]
+    labels = [{"source_model": "x", "note": "a", "note_6": "b"}, {}]
+    assert [text.labels for text in read(tmp_path, delimited(rows))] == labels
+
+
+def test_rs_missing_texts_are_left_out(tmp_path, capsys):
+    assert (
+        read(tmp_path, delimited([HEADER, *ROWS, ["a", "b", "NA"], ["a", "c", "#N/A"]])) == EXPECTED
+    )
+    assert "left out: 2" in capsys.readouterr().out
+    assert read(tmp_path, delimited([*WIDE[:2], ["fox", "NA", GRAND]])) == WIDE_TEXTS
+
+
+def test_a_long_json_array_is_refused_without_holding_it(tmp_path):
+    row = json.dumps(dict(zip(HEADER, "ab\U0001f600", strict=True)), ensure_ascii=False)
+    (tmp_path / "t.json").write_text(f"[{','.join([row] * 1_500_000)}]", encoding="utf-8")
+    tracemalloc.start()
+    with pytest.raises(UserError, match="past the limit"):
+        read(tmp_path, None, "t.json")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < (tmp_path / "t.json").stat().st_size
 
 
 def test_plain_tsv_keeps_its_quotation_marks(tmp_path):
@@ -105,7 +144,10 @@ def test_a_wide_table_with_other_columns_needs_its_styles_named(tmp_path):
     content = delimited([*row, year] for row, year in zip(WIDE, ["year", 1900, 1901], strict=True))
     with pytest.raises(UserError, match=r"table\.styles"):
         read(tmp_path, content)
-    assert read(tmp_path, content, styles=WIDE[0][1:]) == WIDE_TEXTS
+    assert read(tmp_path, content, styles=WIDE[0][1:]) == [
+        replace(text, labels={"year": year})
+        for text, year in zip(WIDE_TEXTS, ["1900", "1900", "1901"], strict=True)
+    ]
 
 
 def test_a_table_with_other_headers_is_not_taken_for_a_wide_one(tmp_path):
@@ -153,7 +195,8 @@ BAD = {
     "past the limit of 50,000": ("t.csv", TOP + "a,b,x\n" * 50_000),
     "row 1: .*one JSON object a line": ("t.jsonl", "[1]"),
     "row 1: 'text' is not text": ("t.jsonl", '{"narrative": 1, "author": 2, "text": []}'),
-    "line 1 column 3": ("t.json", "[{"),
+    "row 1: Expecting property name": ("t.json", "[{"),
+    "row 2: the quotation marks": ("t.tsv", '"narrative"\t"author"\t"text"\n"a"\t"b"\t"Op"en'),
     "not a readable Parquet": ("t.parquet", TOP),
     "not a readable workbook": ("t.xlsx", TOP),
     "save the corpus as": ("t.docx", TOP),
@@ -168,7 +211,10 @@ def test_bad_files_name_the_row_and_the_cause(tmp_path, message):
 
 
 def test_a_corpus_file_is_itself_a_table(tmp_path):
-    texts = [Text("a/b", "c", 1, True, "One."), Text("a", "b/c", 1, False, "Two.")]
+    texts = [
+        Text("a/b", "c", 1, True, "One.", {"by_hand": "no"}),
+        Text("a", "b/c", 1, False, "Two."),
+    ]
     write_corpus(tmp_path / "c.jsonl", texts)
     assert read(tmp_path, None, "c.jsonl") == read_corpus(tmp_path / "c.jsonl") == texts
     assert texts[0].id != texts[1].id

@@ -8,10 +8,10 @@ from narrative_layers.corpus.cuts import Span
 
 
 def _is_whole(found: re.Match[str]) -> bool:
-    """Chinese has no spaces, so only a letter that has a case shows that a word goes on."""
+    """Chinese has no spaces, so only a digit or a letter with a case shows that a word goes on."""
     start, end = found.span()
     neighbours = found.string[max(0, start - 1) : start] + found.string[end : end + 1]
-    return neighbours.lower() == neighbours.upper()
+    return neighbours.lower() == neighbours.upper() and not re.search(r"\d", neighbours)
 
 
 def _find(phrase: str, column: str, text: str, after: int) -> Span:

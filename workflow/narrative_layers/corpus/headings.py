@@ -14,7 +14,9 @@ NUMBERED = regex.compile(
 )
 NUMERAL = regex.compile(r"[-(\[]?(?:[IVXLC]+|\d+)[-.)\]]?")
 
-_QUALIFIED = r"[\W_]{0,9}(?:(?:the|an?|table\ of|list\ of|\w+['\u2019]s|\w+(?:ory|ical))\ ){0,2}"
+_QUALIFIED = (
+    r"[\W_]{0,9}(?:(?:the|an?|table\ of|list\ of|(?!author)\w+['\u2019]s|\w+(?:ory|ical))\ ){0,2}"
+)
 _ESSAY = r"""(?: preface|foreword|introduction|dedication|acknowledge?ments?|advertisements?|memoir
     | (?:foot|end)?notes?|index|glossary|bibliography|appendix|addend(?:um|a)|errata
     | préface|avant-propos|avertissement|vorwort|vorrede|nachwort|einleitung|anmerkungen|fußnoten

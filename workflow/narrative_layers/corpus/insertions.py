@@ -17,10 +17,11 @@ FEWEST_SPEECHES = 10
 
 # The marks of footnotes: [1], [A], [45:A], {1}, <1> and (*1).
 NOTE_MARK = r"\[(?:\d{1,4}|[A-Z*]|\w{1,6}:\w{1,2})\]|\{\*?\w{1,5}\}|<\d{1,3}>|\(\*\d{0,3}\)"
-_NOTE_MARK = re.compile(NOTE_MARK)
+_NOTE_MARK = re.compile(rf"{NOTE_MARK}|\((?<=[.,;:!?]\()\d{{1,3}}\)")
 _LINE_NUMBER = re.compile(r"   (?<=\S   )[ ]*+\d{1,4}(?=\n)")
 _NAMED_INSERTION = re.compile(r"(?i)\[_?(?:illustration|(?:foot|side)?note|fu(?:ß|ss)note|page \d)")
-_SENTENCE_IN_BRACKETS = regex.compile(r"\[[_\"'(]?[\p{Lu}\d].*?[.:!?]", regex.DOTALL)
+_SENTENCE_IN_BRACKETS = re.compile(r"(?s)\[[_\"'(]?[^\W_a-z].*?[.:!?]")
+_AFTER_DIRECTION = re.compile(r"[.:]| (?:--|\u2014)(?= )")
 _SPEAKER = regex.compile(
     r"""\n [ ]{0,40}+ (?P<label> _?
         (?P<name> (?: (?:(?i:mrs?|dr|st|mme|mlle)|\p{Lu}|\d)\.[ ]
@@ -28,7 +29,7 @@ _SPEAKER = regex.compile(
                   \p{Lu}[\p{L}'\u2019-]{1,20}+ )
         (?: [.:]_? (?=\s|[-(\[\u2014]) | _[.:]
           | _?[ ]? (?P<aside> \([^()]{1,400}\) | \[[^\[\]]{1,400}\] ) [.:]?
-          | (?<=\p{Lu}{2}) (?=\n) ) )""",
+          | (?<=\p{Lu}{2}) (?: (?=\n) | [ ]?(?:--|\u2014) ) ) )""",
     regex.VERBOSE,
 )
 
@@ -66,26 +67,26 @@ def _speakers(text: str) -> list[regex.Match[str]]:
     ]
 
 
-def _notes_in_brackets(text: str, is_edition: bool) -> Iterator[Span]:
-    """A translator's [the] stays. So does a sentence in brackets, except in a whole edition."""
-    for start, end in _bracketed(text, "[]"):
-        is_named = _NAMED_INSERTION.match(text, start)
-        if is_named or (is_edition and _SENTENCE_IN_BRACKETS.match(text, start, end)):
-            yield start, end
+def _in_brackets(text: str, opening: re.Pattern[str]) -> list[Span]:
+    return [span for span in _bracketed(text, "[]") if opening.match(text, *span)]
 
 
 def _directions(text: str, brackets: str) -> Iterator[Span]:
     for start, end in _bracketed(text, brackets):
         if not _NOTE_MARK.fullmatch(text, start, end):
-            # Between two sentences, the stop or colon that follows is the direction's own.
+            # Between two sentences, the stop, colon or dash that follows is the direction's own.
             is_in_sentence = text[max(0, start - 2) : start].strip().isalnum()
-            yield start, end + (text[end : end + 1] in (".", ":") and not is_in_sentence)
+            own = None if is_in_sentence else _AFTER_DIRECTION.match(text, end)
+            yield start, own.end() if own else end
 
 
 def without_insertions(text: str, is_edition: bool, cuts: Cuts) -> str:
     text = cuts.remove(text, (n.span() for n in _LINE_NUMBER.finditer(text)), Reason.NOTES)
-    if not (speakers := _speakers(text := f"\n{text}\n")):
-        return cuts.remove(text, _notes_in_brackets(text, is_edition), Reason.NOTES)
+    text = "\n" + cuts.remove(text, _in_brackets(text, _NAMED_INSERTION), Reason.NOTES) + "\n"
+    if not (speakers := _speakers(text)):
+        # A translator's [the] stays. So does a sentence in brackets, except in a whole edition.
+        comments = _in_brackets(text, _SENTENCE_IN_BRACKETS) if is_edition else []
+        return cuts.remove(text, comments, Reason.NOTES)
     # Where directions follow the names in parentheses, all parentheses hold directions.
     in_parentheses = sum((label["aside"] or "")[:1] == "(" for label in speakers)
     in_parentheses += sum(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import median_low
 
 import regex
@@ -17,9 +18,11 @@ LONGEST_HEADING = 300
 LONGEST_USUAL_PARAGRAPH = 50  # in lines
 
 COPYRIGHT = re.compile(r"(?i)\s*(?:©|copyright\W{1,5}(?:\d{4}|by\b|c\)))")
+_LAST_MARKS = ".!?\"'\u2019”»«)]"
 _BYLINE = re.compile(r"[Bb]y [A-Z]")
 _UNSPACED = r"[\p{Han}\p{Line_Break=Complex_Context}\u3001-\u30ff\uff01-\uff1f]"
-_WRAP_WITHOUT_SPACE = regex.compile(rf"\n(?:(?<={_UNSPACED}\n)|(?<=\w-\n))\s*")
+_WRAP_WITHOUT_SPACE = regex.compile(rf"\n(?<={_UNSPACED}\n)\s*")
+_WRAP_AT_HYPHEN = re.compile(r"-\n(?<=\w-\n)\s*")
 _SPEECH = regex.compile(r"""(?:[\p{Pi}\p{Pf}„「"'\u2013\u2014]|- |--).*\p{P}$""")
 
 
@@ -28,9 +31,9 @@ class Paragraph:
     lines: list[str]
     blank_lines_above: int
 
-    @property
+    @cached_property
     def text(self) -> str:
-        return unwrapped("\n".join(self.lines))
+        return unwrapped(_WRAP_AT_HYPHEN.sub("-", "\n".join(self.lines)))
 
     @property
     def indent(self) -> int:
@@ -65,30 +68,29 @@ def _stands_alone(line: str) -> bool:
 
 def _paragraphs(text: str) -> Iterator[Paragraph]:
     lines = text.split("\n")
-    is_wrapped = (
-        sum(len(line) for line in lines if len(line) > LONGEST_WRAPPED_LINE) < len(text) / 2
-    )
+    in_long_lines = sum(len(line) for line in lines if len(line) > LONGEST_WRAPPED_LINE)
+    is_wrapped = in_long_lines < len(text) / 2
     lacks_blank_lines = lines.count("") < len(lines) / LONGEST_USUAL_PARAGRAPH
-    paragraph, blank_lines, is_over, is_mid_sentence = None, 0, True, False
+    paragraph, blank_lines = Paragraph([], 0), 0
+    # These three describe the line above.
+    is_over, ends_sentence, breaks_off = True, True, False
     for line in lines:
         if not (content := line.strip(" \t*-_=~")):  # a row of stars or dashes counts as blank
             blank_lines += 1
             continue
-        is_alone = not is_wrapped or (
-            (blank_lines or not is_mid_sentence) and _stands_alone(content)
-        )
-        goes_on = is_mid_sentence and content[0].islower() and not is_over
-        if paragraph and (goes_on or not (blank_lines or is_over or is_alone)):
+        is_apart = is_over or blank_lines > 0
+        is_alone = not is_wrapped or ((is_apart or ends_sentence) and _stands_alone(content))
+        # A page break or an inserted note can put blank lines in the middle of a sentence.
+        if (breaks_off and content[0].islower()) or not (is_apart or is_alone):
             paragraph.lines.append(line)
         else:
-            if paragraph:
-                yield paragraph
+            yield from [paragraph] if paragraph.lines else []
             paragraph = Paragraph([line], blank_lines)
-        is_mid_sentence = not is_alone and (line[-1].islower() or line[-1] == ",")
-        stops_short = len(line) < SHORTEST_WRAPPED_LINE and not is_mid_sentence
-        blank_lines, is_over = 0, bool(is_alone or (lacks_blank_lines and stops_short))
-    if paragraph:
-        yield paragraph
+        blank_lines, ends_sentence = 0, line[-1] in _LAST_MARKS
+        breaks_off = not is_alone and (line[-1].islower() or line[-1] == ",")
+        stops_short = len(line) < SHORTEST_WRAPPED_LINE and not breaks_off
+        is_over = is_alone or (lacks_blank_lines and stops_short)
+    yield from [paragraph] if paragraph.lines else []
 
 
 def _is_usual(trait: Callable[[str], bool], paragraphs: list[Paragraph]) -> bool:
@@ -139,4 +141,5 @@ def find_sections(text: str) -> list[Section]:
         if is_major and not is_first:
             sections.append(Section(is_major=True))
         sections[-1].paragraphs.append(paragraph)
-    return sections
+    # A heading needs something to head. Without that, it is a very short text.
+    return sections if any(each.paragraphs for each in sections) else [Section([], paragraphs)]
