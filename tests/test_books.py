@@ -79,7 +79,7 @@ def play(speech):
 FILES = {
     "today's edition": "\ufeff" + edition(BOOK).replace("\n", "\r\n"),
     "small print first": f"{ESSAY}\n{SMALL_PRINT}\n{BOOK}",
-    "small print last": "A Project Gutenberg Etext\n\nKeep this header.\n\nThe small print is below."
+    "small print last": "A Project Gutenberg Etext\n\nKeep this.\n\nThe small print is below."
     f"\n\n{wrapped(PARAGRAPHS)}\n\nEnd of the Project Gutenberg Etext\n\n{ESSAY}\n{SMALL_PRINT}",
     "two volumes joined": edition(FIRST_HALF) + edition(SECOND_HALF),
     "a volume without an end marker, and another": f"{SMALL_PRINT}\n{FIRST_HALF}\n"

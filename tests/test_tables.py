@@ -95,9 +95,13 @@ def test_rs_missing_texts_are_left_out(tmp_path, capsys):
     assert read(tmp_path, delimited([*WIDE[:2], ["fox", "NA", GRAND]])) == WIDE_TEXTS
 
 
-def test_a_long_json_array_is_refused_without_holding_it(tmp_path):
-    row = json.dumps(dict(zip(HEADER, "ab\U0001f600", strict=True)), ensure_ascii=False)
-    (tmp_path / "t.json").write_text(f"[{','.join([row] * 1_500_000)}]", encoding="utf-8")
+def test_a_long_json_array_is_refused_without_holding_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("narrative_layers.corpus.table.MAX_TEXTS", 10)  # as tracing is slow
+    row = json.dumps(
+        dict(zip(HEADER, ["a", "b", "\U0001f600" + "word " * 20_000], strict=True)),
+        ensure_ascii=False,
+    )
+    (tmp_path / "t.json").write_text(f"[{','.join([row] * 400)}]", encoding="utf-8")
     tracemalloc.start()
     with pytest.raises(UserError, match="past the limit"):
         read(tmp_path, None, "t.json")
