@@ -16,8 +16,7 @@ rule corpus:
         "<logs>/corpus.log",
     localrule: True
     run:
-        with explaining_once(log[0]):
-            overview.run(input.corpus, input.origins, log[0], started)
+        overview.run(input.corpus, input.origins, log[0], started)
 
 
 if cfg.corpus:
