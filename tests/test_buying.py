@@ -6,9 +6,11 @@ import shutil
 
 import pytest
 import yaml
+from snakemake.cli import parse_config
 
 from fault_server import FaultServer, completion, passage, prompt, retelling
 from narrative_layers.config import Rewriter
+from narrative_layers.engine.spelling import validate_as_written
 from narrative_layers.files import digest
 from narrative_layers.report.verdict import ALPHA
 from narrative_layers.rewrite.history import look_up
@@ -103,6 +105,14 @@ def test_what_makes_a_request_another_one():
     assert request(parameters=limits) == request(max_tokens=900) == request()
     assert request(parameters={"temperature": "0.5"}) == request(temperature=0.5) != request()
     assert request(parameters={"reasoning_effort": "none"}) != request()
+
+
+def test_a_parameter_keeps_its_type_in_a_file_and_on_the_command_line():
+    in_file = DEFAULT | {"rewriter": {"parameters": {"user": "12345"}}}
+    assert validate_as_written(in_file, [], []).rewriter.parameters == {"user": "12345"}
+    arguments = ["rewriter={parameters: {user: '12345', top_k: 5, seed: null}}"]
+    given = validate_as_written(DEFAULT | parse_config(arguments), [], arguments)
+    assert given.rewriter.parameters == {"user": "12345", "top_k": 5, "seed": None}
 
 
 @pytest.mark.parametrize(("hours", "usable"), [("one two six", True), ("one one one", False)])

@@ -56,6 +56,13 @@ WRAPPINGS = [
     f"Gladly, and with relish.\n{marked('{}')}\nShall I try a darker one?",
     marked("**The Crossing**\n\n{}\n\n(52 words)"),
 ]
+REASONING = f"Begin with <retelling> and end with </retelling>. The story is: {FERRY}"
+CHANNELS = {
+    "gpt-oss": "<|channel|>analysis<|message|>{}<|end|><|channel|>final<|message|>{}",
+    "without-tags": "analysis{}assistantfinal{}",
+    "gemma": "<|channel>thought\n{}<channel|>{}",
+    "seed": "<seed:think>{}</seed:think>\nGladly.\n{}",
+}
 # Story that resembles chatter. It is given between the markers, so it must come through whole.
 LIKE_CHATTER = [
     "Here is the ferry, and here the harbour:\n{}",
@@ -103,6 +110,11 @@ CASES |= {
     "filtered": Case(STORY, fault=Fault.REFUSAL, finish_reason="content_filter"),
     "disclaimer": Case(f"I can't mimic him, but:\n{marked(STORY)}", fault=Fault.REFUSAL),
     "nothing": Case(marked(""), fault=Fault.EMPTY),
+    **{
+        f"reasoning-{name}": Case(form.format(REASONING, marked(STORY)), STORY, keep=True)
+        for name, form in CHANNELS.items()
+    },
+    "reasoning-unmarked": Case(f"analysisGo.assistantfinal{STORY}", fault=Fault.MARKUP),
     "thought-within": Case(f"{STORY} <think>More?</think> The end.", fault=Fault.MARKUP),
     "stray-bracket": Case(marked(f"{STORY}> The end."), fault=Fault.MARKUP),
     "stuck": Case(STORY + " The lamps went out." * 9, fault=Fault.LOOP),

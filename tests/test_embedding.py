@@ -1,9 +1,10 @@
+import os
 import shutil
 
 import numpy as np
 import pytest
 import torch
-from transformers import AutoConfig, AutoModel, AutoTokenizer, T5EncoderModel
+from transformers import AutoModel, AutoTokenizer, T5EncoderModel
 
 from narrative_layers.embed.batching import large_batches_in_turn
 from narrative_layers.embed.encoders import resolve_encoders
@@ -15,6 +16,7 @@ from narrative_layers.models import packing
 from narrative_layers.models.devices import CPU, choose_device
 from narrative_layers.models.hub import download
 from study import EXCERPTS, ROOT
+from untrained import SMALL, save_untrained
 
 POOLINGS = ["cls", "mean", "last"]
 TEXTS = [*EXCERPTS.values(), "No.", "Go.", (ROOT / "resources/excerpts/jane-eyre.txt").read_text()]
@@ -114,8 +116,6 @@ def test_batches_shrink_when_memory_runs_out(encoder, error):
         with_room_for(0)
 
 
-SMALL = {"hidden_size": 64, "num_hidden_layers": 2, "intermediate_size": 64, "pad_token_id": 0}
-SMALL |= {"num_attention_heads": 4, "vocab_size": 30522, "initializer_range": 0.1}
 # model type: settings, whether it ignores padding
 UNTRAINED = {
     "albert": ({}, True),
@@ -130,14 +130,6 @@ UNTRAINED = {
     "fnet": ({}, False),
     "mobilebert": ({"embedding_size": 32, "intra_bottleneck_size": 32}, False),
 }
-
-
-def save_untrained(kind, settings, encoder, folder):
-    torch.manual_seed(0)
-    model = AutoModel.from_config(AutoConfig.for_model(kind, **settings))
-    model.get_input_embeddings().weight.data[0].normal_(std=0.1)  # as in trained models: not zero
-    model.save_pretrained(folder)
-    AutoTokenizer.from_pretrained(encoder, model_input_names=["input_ids"]).save_pretrained(folder)
 
 
 @pytest.fixture
@@ -269,5 +261,8 @@ def test_an_edited_folder_is_a_new_revision(encoder, tmp_path):
     before = revision()
     (folder / "config.json").touch()
     assert revision() == before
-    (folder / "config.json").write_text((folder / "config.json").read_text() + "\n")
+    weights = folder / "model.safetensors"
+    old, content = weights.stat(), weights.read_bytes()
+    weights.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+    os.utime(weights, ns=(old.st_atime_ns, old.st_mtime_ns))
     assert revision() != before

@@ -49,6 +49,7 @@ EXCERPT_CHANGES = {
     "encoders": (["other-encoder"], "embed"),
     "poolings": (["mean", "cls"], "embed"),
     "ablations": (["shuffled"], "ablate"),
+    "prefix": (None, "embed"),  # its value depends on the encoder's folder
     "precision": ("bfloat16", "embed"),
     "max_length": (8, "embed"),
     "seed": (1, "evidence"),
@@ -138,6 +139,8 @@ def changed(bases, folder, keys):
             place = place.setdefault(part, {})
             place = place[0] if isinstance(place, list) else place
         place[last] = CHANGES[key][0]
+        if key == "prefix":
+            place[last] = {study.config["encoders"][0]: "query: "}
     # The shared server answers to one name only, and is greedy: it would repeat an unusable reply.
     if {"rewriter.model", "rewriter.system_prompt", "rewriter.voices"} & set(keys):
         study.config["rewriter"]["base_url"] = None

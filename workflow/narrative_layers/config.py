@@ -58,18 +58,7 @@ def _variable_name(name: str) -> str:
     return name
 
 
-def _typed(value: JsonValue) -> JsonValue:
-    """`--config` gives every number, truth value and null as a string."""
-    if isinstance(value, dict):
-        return {key: _typed(item) for key, item in value.items()}
-    if isinstance(value, str) and re.fullmatch(r"null|true|false|-?(0|[1-9]\d*)(\.\d+)?", value):
-        typed: JsonValue = json.loads(value)
-        return typed
-    return value
-
-
-def _request_fields(given: dict[str, JsonValue]) -> dict[str, JsonValue]:
-    fields = {name: _typed(value) for name, value in given.items()}
+def _request_fields(fields: dict[str, JsonValue]) -> dict[str, JsonValue]:
     if "messages" in fields:
         raise ValueError("set the messages with rewriter.prompt and rewriter.system_prompt")
     if fields.get("stream"):
@@ -230,6 +219,7 @@ class Config(Section):
     encoders: Annotated[list[Text], Field(min_length=1), Distinct] = [
         "google-bert/bert-base-uncased"
     ]
+    prefix: dict[str, str] = {}
     poolings: Annotated[list[Pooling], Field(min_length=1), Distinct] = ["cls"]
     ablations: Annotated[list[Literal["shuffled", "unpunctuated", "nameless"]], Distinct] = []
     precision: Literal["float32", "bfloat16"] = "float32"
@@ -288,6 +278,12 @@ class Config(Section):
         if (self.files or self.metadata) and not self._described_folder():
             key = "files" if self.files else "metadata"
             raise ValueError(f"{key}: it describes a folder, so set corpus or reference to one")
+        return self
+
+    @model_validator(mode="after")
+    def _prefixes_its_encoders(self) -> Self:
+        if unknown := [name for name in self.prefix if name not in self.encoders]:
+            raise ValueError(f"prefix: {unknown[0]!r} is not among the encoders; spell them alike")
         return self
 
     def _described_folder(self) -> str | None:

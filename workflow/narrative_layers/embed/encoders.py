@@ -46,7 +46,8 @@ def _files_in(folder: Path) -> list[Path]:
 def pin_name(name: str) -> str:
     """The file that remembers an encoder. A folder gets a new one whenever its files change."""
     files = _files_in(Path(name).expanduser())
-    state = [(p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in files]
+    # `cp -p` and rsync can keep a file's size and time of modification, but not its time of change.
+    state = [(p.name, p.stat().st_size, p.stat().st_mtime_ns, p.stat().st_ctime_ns) for p in files]
     return f"{slug(name)}.{digest([name, state])[:12]}.json"
 
 
@@ -103,6 +104,8 @@ def _architecture(name: str, folder: Path) -> tuple[int, bool]:
         not kinds.isdisjoint(generates)
         and kinds.isdisjoint(auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES)
         and not getattr(text, "use_bidirectional_attention", False)
+        and getattr(text, "is_causal", None) is not False
+        and getattr(text, "attn_type", None) != "bi"  # XLNet
     )
     causal = not config.is_encoder_decoder and (decoder_only or getattr(text, "is_decoder", False))
     return layers, bool(causal)

@@ -8,7 +8,6 @@ from tqdm import tqdm
 
 from narrative_layers.embed.cache import Reading, VectorCache
 from narrative_layers.embed.model import Embedder, Pooled, Tokens
-from narrative_layers.errors import UserError
 
 SHARD_TEXTS = 500
 
@@ -26,7 +25,6 @@ def fill(
     embedder: Embedder,
     tokens: Sequence[Tokens],
     readings: Mapping[str, Reading],
-    layers: int,
 ) -> None:
     keys = list(readings)
     held: list[str] = []
@@ -35,8 +33,6 @@ def fill(
     def save() -> None:
         for pooling, cache in caches.items():
             vectors = np.concatenate([batch[pooling] for batch in batches], axis=1)
-            if len(vectors) != layers:
-                raise UserError(f"encoders: the model gave {len(vectors)} layers, not {layers}.")
             cache.add(held, [readings[key] for key in held], vectors)
         held.clear()
         batches.clear()

@@ -5,7 +5,9 @@ from typing import Any
 
 import torch
 import transformers
+from transformers import PreTrainedModel
 
+from narrative_layers.files import read_json
 from narrative_layers.models.devices import Device, check_placed
 from narrative_layers.models.loading import loading_model
 
@@ -32,8 +34,11 @@ def _model(folder: Path, device: Device, dtype: torch.dtype, random_seed: int | 
             )
     check_placed(model)
     # A checkpoint of T5's encoder alone still loads with a decoder.
-    if model.config.is_encoder_decoder or (hasattr(model, "encoder") and hasattr(model, "decoder")):
+    halves = (getattr(model, name, None) for name in ("encoder", "decoder"))
+    if model.config.is_encoder_decoder or all(isinstance(half, PreTrainedModel) for half in halves):
         model = model.get_encoder()
+    if hasattr(model, "text_model") and hasattr(model, "logit_scale"):
+        model = model.text_model  # CLIP and its kin have one model for texts and one for pictures
     model.config.use_cache = False
     return model.eval().requires_grad_(False)
 
@@ -50,6 +55,12 @@ def load(
         if len(tokenizer) <= len(tokenizer.all_special_ids):
             raise ValueError("it has no tokenizer files")
         return tokenizer, _model(folder, device, dtype, random_seed)
+
+
+def longest_trained_on(folder: Path) -> int | None:
+    """A sentence-transformers model states a limit of its own, often below its architecture's."""
+    settings = folder / "sentence_bert_config.json"
+    return read_json(settings).get("max_seq_length") if settings.exists() else None
 
 
 def longest_input(tokenizer: Any, model: Any) -> int:

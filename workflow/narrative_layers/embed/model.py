@@ -13,10 +13,10 @@ from torch import Tensor
 from narrative_layers.embed.attention import use_onednn_attention
 from narrative_layers.embed.batching import large_batches_in_turn, small_batches_in_parallel
 from narrative_layers.embed.first_token import skip_unused_tokens
-from narrative_layers.embed.loading import load, longest_input
+from narrative_layers.embed.loading import load, longest_input, longest_trained_on
 from narrative_layers.embed.rounding import is_close
 from narrative_layers.embed.taps import Taps
-from narrative_layers.errors import UserError
+from narrative_layers.errors import UserError, first_line
 from narrative_layers.models.devices import CPU, Device
 from narrative_layers.models.packing import WideningLinear, best_layer, pack_linear_layers
 from narrative_layers.models.widening import widen
@@ -44,7 +44,7 @@ class Embedder:
         self.tokenizer, self.model = load(folder, device, stored, random_seed)
         self._added_tokens = self.tokenizer("")["input_ids"]
         longest = longest_input(self.tokenizer, self.model)
-        self.max_length = min(longest, max_length or longest)
+        self.max_length = min(longest, max_length or longest_trained_on(folder) or longest)
 
         packed = best_layer(stored) if device == CPU else None
         self.dtype = torch.float32 if packed is WideningLinear else stored  # of the products
@@ -56,8 +56,15 @@ class Embedder:
             widen(self.model, matrices=False)
 
         [ids], _ = self.tokenize([SAMPLE])
-        self.taps = Taps(self.model, partial(self._run, *self._padded([ids], None)))
+        try:
+            self.taps = Taps(self.model, partial(self._run, *self._padded([ids], None)))
+        except (AttributeError, TypeError, ValueError) as error:
+            raise UserError(
+                f"encoders: the model in {folder} does not run on text alone "
+                f"({first_line(error)}). Choose another."
+            ) from None
         self.causal = False  # until the trial, which pools, has shown otherwise
+        self.layers = len(self.forward([ids], ["cls"])["cls"])
         self.causal = self._reads_left_to_right(ids)
         self.may_pad = self._ignores_padding(ids)
         if device == CPU and cls_only:

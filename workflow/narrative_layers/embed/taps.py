@@ -22,6 +22,17 @@ def _tensors_at(
             yield (module, calls[module], side), first
 
 
+def _from_the_input(places: list[Place], seen: dict[Place, Tensor]) -> list[Place]:
+    """Layer 0 must be what enters the first block. Mamba and RWKV give what leaves it instead, and
+    make up the number by giving the last block's output both before and after the final norm."""
+    (below, *_), (last, *_) = places[-2:]
+    if below is not last or any(last.children()):
+        return places
+    outputs = (p for p in seen if p[2] == "output" and torch.equal(seen[p], seen[places[0]]))
+    *_, (first_block, call, _) = outputs
+    return [(first_block, call, "input"), *places[:-2], places[-1]]
+
+
 def _find_places(model: nn.Module, sample: Run) -> list[Place]:
     """Where each of transformers' hidden states appears. Trying it out needs no knowledge of the
     architecture. The list is empty if one of them passes through no module as it is."""
@@ -40,7 +51,7 @@ def _find_places(model: nn.Module, sample: Run) -> list[Place]:
             hook.remove()
     # The last match is the outermost module, which is called in the same way for every text.
     places = [[p for p in seen if torch.equal(seen[p], state)][-1:] for state in states]
-    return [place for [place] in places] if all(places) else []
+    return _from_the_input([place for [place] in places], seen) if all(places) else []
 
 
 class _Reading[T](threading.local):

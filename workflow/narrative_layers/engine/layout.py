@@ -189,6 +189,7 @@ class Layout:
         chosen = {"poolings", "precision", "max_length", "store", "gpu"}
         return self.config.model_dump(include=chosen) | {
             "encoder": asdict(self.models[model].encoder),
+            "prefix": self.config.prefix.get(self.models[model].encoder.name),
             "random_seed": self.config.seed if self.models[model].random_weights else None,
             "code": code_hash("embed.model"),
         }

@@ -1,5 +1,6 @@
 """Names that YAML and --config read as numbers: `study=2027_01` arrives as 202701."""
 
+import copy
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,18 @@ def _reads_as(written: Any, number: float) -> bool:
         return False
 
 
+def _with_typed_parameters(raw: dict[str, Any], arguments: Iterable[str]) -> dict[str, Any]:
+    """Within `--config rewriter={...}`, Snakemake makes text of every value. A server needs
+    `top_k: 5` as a number and `user: "5"` as text, so the parameters are read again."""
+    raw = copy.deepcopy(raw)
+    for argument in arguments:
+        if argument.startswith("rewriter={"):
+            given = yaml.safe_load(argument.removeprefix("rewriter="))
+            if isinstance(given.get("parameters"), dict):
+                update_config(raw, {"rewriter": {"parameters": given["parameters"]}})
+    return raw
+
+
 def validate_as_written(raw: dict[str, Any], files: list[Path], arguments: list[str]) -> Config:
-    used = validate(raw)
+    used = validate(raw := _with_typed_parameters(raw, arguments))
     return validate(_respell(raw, used, _as_written(files, arguments), ()))

@@ -45,6 +45,7 @@ def run(
     poolings: list[str],
     precision: str,
     max_length: int | None,
+    prefix: str | None,
     random_seed: int | None,
     store: str,
     gpu: int,
@@ -55,6 +56,7 @@ def run(
         "revision": model.revision,
         "precision": precision,
         "max_length": max_length,
+        "prefix": prefix,
         "random_seed": random_seed,
         "device": device.kind,
         "torch": str(torch.__version__),
@@ -68,7 +70,7 @@ def run(
     caches = {pooling: VectorCache(folder / pooling, keys) for pooling in poolings}
     readings = dict(caches[poolings[0]].readings)
     new = {
-        key: text.text
+        key: (prefix or "") + text.text
         for key, text in zip(keys, texts, strict=True)
         if any(key not in cache.places for cache in caches.values())
     }
@@ -83,12 +85,17 @@ def run(
         with explaining_failures(model.name, device, precision):
             cls_only = poolings == ["cls"]
             embedder = Embedder(source, device, precision, max_length, random_seed, cls_only)
+            if embedder.layers != model.layers:
+                raise UserError(
+                    f"encoders: {model.name} gives {embedder.layers} hidden states, where its "
+                    f"config implies {model.layers}, so its layers cannot be numbered. Choose another."
+                )
             if embedder.causal and "cls" in poolings:
                 raise cls_refused(model.name)
             tokens, new_readings = read_texts(embedder, new)
             readings |= new_readings
             check_legible(model.name, texts, [readings[key] for key in keys])
-            fill(caches, embedder, tokens, new_readings, model.layers)
+            fill(caches, embedder, tokens, new_readings)
     else:
         check_legible(model.name, texts, [readings[key] for key in keys])
 

@@ -29,7 +29,10 @@ _FAULTY_ENDS = {
     **dict.fromkeys(("length", "model_length", "max_tokens"), Fault.CUT_OFF),
     **dict.fromkeys(("refusal", "content_filter", "safety", "recitation"), Fault.REFUSAL),
 }
-_MARKUP = re.compile(r"(?i)<\||\|>|</?[a-z_]+>|\[/?(?:think\w*|thought|inst)\]|```")
+_MARKUP = re.compile(
+    r"(?i:<\||\|>|</?[a-z_]+(?::[a-z_]+)?>|\[/?(?:think\w*|thought|inst)\])|```"
+    r"|\A[a-z]{4,}[A-Z]"  # the name of a channel whose tags were stripped: "analysisWe need"
+)
 _NUMBERED = re.compile(r"(?m)^([^\W\d]+) ?([12AB一二])(?![^\W\d])[^.。\n]{0,40}$")
 _COMMENTARY = re.compile(
     r"""(?ix) \bretelling\b | \b(?:the|this|my)\ rewrite\b | \bcliff-?hanger | \bword\ count\b

@@ -13,10 +13,12 @@ TITLE_WORDS = 15
 DEEPEST_EMPHASIS = 5  # as in **bold with *italics* inside**, which is 2
 
 _THINK = "(?:think|thinking|thought|reasoning)"
+# These tags are for replies without our markers.
 # Some chat templates put the opening tag in the prompt, so the reply has only the closing one.
 _REASONING = re.compile(
     rf"(?is)\s*+(?:[<\[]{_THINK}[>\]])?(?:(?![<\[]{_THINK}[>\]]).)*?[<\[]/{_THINK}[>\]]"
 )
+_ANY_TAG = re.compile(r"<[^<>\s]{1,40}>|\[/\w{1,40}\]")
 _END_TOKENS = re.compile(r"(?:<\|\w+\|>|</s>|<end_of_turn>|<eos>)\s*$")
 _NEXT_LINE = re.compile(r"\s*+(.{1,1000})")  # no opening is longer
 _RULER = re.compile(r"[-*_=~ ]*|```\w*")
@@ -120,9 +122,21 @@ def _without_markdown(text: str) -> str:
     return text
 
 
+def _length_of_reasoning(raw: str) -> int:
+    """Reasoning may tell the story and mention our markers, so none of it may be searched."""
+    start = max(0, raw.rfind(START))
+    # Every model ends its reasoning with some tag. A server that strips the tags leaves our marker
+    # stuck to a word instead, as in "final<retelling>".
+    if raw[:start][-1:].isalpha():
+        return start
+    tags = (tag for tag in _ANY_TAG.finditer(raw, 0, start) if tag[0] not in (START, END))
+    return max((tag.end() for tag in tags), default=0)
+
+
 def extract(raw: str, style: str) -> Passage:
     reasoning = _REASONING.match(raw)
-    text = tidy(_END_TOKENS.sub("", raw[reasoning.end() :] if reasoning else raw))
+    answer = raw[reasoning.end() :] if reasoning else raw
+    text = tidy(_END_TOKENS.sub("", answer[_length_of_reasoning(answer) :]))
     before, start, rest = text.partition(START) if START in text else ("", "", text)
     inside, end, after = rest.partition(END)
     if start:  # SmolLM3 often closes the passage with a bracket before it writes the marker

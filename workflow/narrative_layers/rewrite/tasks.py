@@ -1,5 +1,7 @@
 """What to ask for each (narrative, author, repeat)."""
 
+import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +9,7 @@ from string import Template
 from typing import Any
 
 import yaml
+from pydantic import JsonValue
 
 from narrative_layers.config import Config, Rewriter
 from narrative_layers.corpus.overlap import words
@@ -109,12 +112,23 @@ def spread(tasks: Iterable[Task]) -> list[Task]:
     )
 
 
+def _unquoted(value: JsonValue) -> JsonValue:
+    """Replies are stored under 5 whether 5 or "5" was sent, so adding quotes buys none again."""
+    if isinstance(value, dict):
+        return {key: _unquoted(item) for key, item in value.items()}
+    if isinstance(value, str) and re.fullmatch(r"null|true|false|-?(0|[1-9]\d*)(\.\d+)?", value):
+        typed: JsonValue = json.loads(value)
+        return typed
+    return value
+
+
 def _forms(
     rewriter: Rewriter, prompts: dict[str, Template], excerpt: str, style: str, voice: str
 ) -> tuple[Request, ...]:
     sampling: Request = {"temperature": rewriter.temperature, "top_p": rewriter.top_p}
     others = {}
-    for name, value in rewriter.parameters.items():
+    for name, given in rewriter.parameters.items():
+        value = _unquoted(given)
         if name in sampling:
             sampling[name] = value
         elif name not in LIMIT_FIELDS and value is not None:
