@@ -10,7 +10,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from narrative_layers.embed.encoders import resolve_encoders
 from narrative_layers.embed.model import Embedder
 from narrative_layers.errors import UserError
-from narrative_layers.formats.corpus import Text, read_corpus, write_corpus
+from narrative_layers.formats.corpus import Text, write_corpus
 from narrative_layers.formats.layers import read_layer
 from narrative_layers.jobs import download as download_job
 from narrative_layers.jobs import embed
@@ -75,7 +75,7 @@ def embedded(model, folder, texts=(TEXT,), **options):
     settings = {"precision": "float32", "max_length": None, "prefix": None, "random_seed": None}
     settings |= {"poolings": ["last"], "store": str(folder), "gpu": 0, "code": ""} | options
     embed.run(corpus, weights, layers, folder / "summary.json", encoder=vars(encoder), **settings)
-    return [read_layer(path, read_corpus(corpus)) for path in layers]
+    return [read_layer(path)[1] for path in layers]
 
 
 def by_hooks(folder, blocks, norm):
@@ -102,7 +102,7 @@ def test_each_layer_is_what_a_hook_sees_there(kind, encoder, tmp_path):
     found, expected = embedded(folder, tmp_path), by_hooks(folder, blocks, norm)
     assert len(found) == len(expected) == 4
     for [vector], state in zip(found, expected, strict=True):
-        assert vector == pytest.approx(state, abs=1e-4 * abs(state).max())
+        assert vector == pytest.approx(state, abs=1e-4 * float(abs(state).max()))
     if is_causal:
         with pytest.raises(UserError, match="reads left to right"):
             embedded(folder, tmp_path, poolings=["cls"])

@@ -84,6 +84,11 @@ FILES = {
     "two volumes joined": edition(FIRST_HALF) + edition(SECOND_HALF),
     "a volume without an end marker, and another": f"{SMALL_PRINT}\n{FIRST_HALF}\n"
     f"The Project Gutenberg EBook\n{edition(SECOND_HALF)}",
+    "a cleaned volume before an edition": f"{FIRST_HALF}\n\n{edition(SECOND_HALF)}",
+    "a cleaned volume after an edition": f"{edition(FIRST_HALF)}\n{SECOND_HALF}",
+    "a story called The Note": edition(
+        GAP.join(["A DAY", wrapped(PARAGRAPHS[:36]), "THE NOTE", wrapped(PARAGRAPHS[36:])])
+    ),
     "a long introduction in parts": edition(
         GAP.join(["INTRODUCTION", ESSAY, "Her Youth", ESSAY, "I", wrapped(PARAGRAPHS)])
     ),
@@ -108,7 +113,7 @@ FILES = {
         ["PREFACE", wrapped(PARAGRAPHS[:4]), "I", wrapped(PARAGRAPHS[4:])]
     ),
     "running heads": "\f".join(
-        "\n".join([f"The Ferry {n}", *LINES[n : n + 20], "", str(n), ""])
+        "\n".join([f"The Ferry {n}", "Ann Lee", *LINES[n : n + 20], "", str(n), ""])
         for n in range(0, len(LINES), 20)
     ),
     "words split at line ends": wrapped(PARAGRAPHS).replace(" ferry ", " fer-\nry ", 9),
@@ -158,6 +163,9 @@ KEPT = {
     ),
     "brackets": ("[He lied, of course.] [T]he end came.", "[He lied, of course.] [T]he end came."),
     "a compound": ("A camp-\nfire is a fire in a camp.", "A camp-fire is a fire in a camp."),
+    "an acronym in Korean": ("그는 TV를 켜고 아무 말도 하지 않았다.",) * 2,
+    "a compound that the book has nowhere else": ("It is well-\nknown.", "It is well-known."),
+    "short answers": ("Yes.\n\nNo.\n\n" * 20, ("Yes. No. " * 20).strip()),
     "numbered verses": ("[1] He rose.\n\n[2] He left.", "[1] He rose. [2] He left."),
 }
 
@@ -169,6 +177,12 @@ def test_what_only_looks_like_an_addition_is_kept(tmp_path, name):
     found = all_of(read(write(tmp_path, {"lee_ferry.txt": book})))
     assert words(found) == words(f"{FIRST_HALF} {kept} {SECOND_HALF}")
     assert name == "dialogue" or kept in found
+
+
+def test_an_interview_loses_its_speakers_and_keeps_its_parentheses(tmp_path):
+    turns = "Lee: (laughs) I rowed (badly) to [the mill].\n\nRoy: And then?\n\n" * 20
+    found = all_of(read(write(tmp_path, {"lee_talk.txt": turns}), passages={"words": 50}))
+    assert found == " ".join(["(laughs) I rowed (badly) to [the mill]. And then?"] * 20)
 
 
 def test_short_sections_run_on_and_are_not_lost(tmp_path):
@@ -220,6 +234,7 @@ TYPOGRAPHY = {
     "Er sagte: »Ich komme,« und ging. »... nie!«": 'Er sagte: "Ich komme," und ging. "... nie!"',
     "Il dit : « Je viens », et l'« autre » part.": 'Il dit : "Je viens", et l\'"autre" part.',
     "The 'cat' said, 'I saw 'im go.'": 'The "cat" said, "I saw \'im go."',
+    "In the '90s the boys' toys": "In the '90s the boys' toys",
     "'The boys' boat,' he said.": '"The boys\' boat," he said.',
     "'Well, " + "I don't know. " * 40: "'Well, " + "I don't know. " * 40,
 }

@@ -1,6 +1,5 @@
 """A look before buying, and nothing bought twice."""
 
-import json
 import re
 import shutil
 
@@ -12,6 +11,7 @@ from fault_server import FaultServer, completion, passage, prompt, retelling
 from narrative_layers.config import Rewriter
 from narrative_layers.engine.spelling import validate_as_written
 from narrative_layers.files import digest
+from narrative_layers.formats.corpus import read_corpus
 from narrative_layers.report.verdict import ALPHA
 from narrative_layers.rewrite.history import look_up
 from narrative_layers.rewrite.plan import describe_plan, warn_of_small_design
@@ -53,7 +53,7 @@ def test_a_store_in_format_1_survives_a_new_address_and_a_higher_limit(paid, ser
     rewriter |= {"server_name": rewriter["base_url"], "base_url": server.url, "max_tokens": 800}
     paid.make_corpus()
     assert server.requests == []
-    assert paid.corpus() == list(map(json.loads, (FORMAT_1 / "corpus.jsonl").open("rb")))
+    assert read_corpus(paid.results / "corpus.jsonl") == read_corpus(FORMAT_1 / "corpus.jsonl")
 
 
 def test_a_server_that_is_named_later_keeps_its_replies_when_it_moves(study):

@@ -52,6 +52,17 @@ def test_a_title_may_hold_the_separator(tmp_path, pattern):
     assert [f"{t.author}-Txt/{t.narrative}-{t.author}.txt" for t in texts] == files
 
 
+def test_a_title_with_several_words_does_not_lengthen_its_author(tmp_path):
+    files = [f"{work}_{n}.txt" for work in ("lee_ferry", "roy_mill") for n in (1, 2)]
+    texts = read(write(tmp_path, dict.fromkeys(files, "News.")), files="{author}_{narrative}.txt")
+    assert [t.author for t in texts] == ["lee", "lee", "roy", "roy"]
+
+
+def test_titles_like_those_of_other_files_are_read(tmp_path):
+    files = ["lee/...And Ladies.txt", "lee/Read Me a Story.txt", "lee/READ_ME.txt"]
+    assert len(read(write(tmp_path, dict.fromkeys(files, "News.")))) == 2
+
+
 def test_the_suggested_pattern_works(tmp_path):
     files = [f"{a}/{n}-{a}.text" for a in ("adv", "int") for n in ("amazon", "bees")]
     with pytest.raises(UserError, match=r"passed over: adv/amazon-adv\.text") as refusal:
@@ -68,7 +79,11 @@ def described(folder, files, rows, **config):
 
 def test_metadata_joins_volumes_in_order_and_adds_labels(tmp_path):
     files = {"v10.txt": wrapped(PARAGRAPHS[20:]), "v9.txt": wrapped(PARAGRAPHS[:20])}
-    rows = ["File;Author;Narrative;First Edition", "v10;Lee;Ferry;1900", "books\\v9.txt;Lee;Ferry;"]
+    rows = [
+        "File;Author;Narrative;First Edition",
+        "v10;Lee;Ferry;1900",
+        "books\\v9.txt;Lee;Ferry;NA",
+    ]
     texts = described(tmp_path, files | {"roy_mill.txt": OTHERS}, rows).texts
     assert all_of(texts[:-1]) == PROSE
     assert [t.id for t in texts[-2:]] == ["Ferry/Lee/20", "mill/roy/1"]
@@ -87,6 +102,12 @@ def test_start_and_end_overrule_the_rules(tmp_path):
     found = described(tmp_path, {"lee_ferry.txt": book}, rows)
     assert all_of(found.texts) == PROSE
     assert found.accounts[0].cuts.words["outside_start_and_end"] == 2 * len(OTHERS.split())
+
+
+def test_a_start_outside_gutenbergs_markers_holds(tmp_path):
+    book = f"{wrapped(PARAGRAPHS[:2])}\n\n*** START OF THE PROJECT GUTENBERG EBOOK ***\n"
+    files = {"lee_ferry.txt": book + wrapped(PARAGRAPHS[2:])}
+    assert all_of(described(tmp_path, files, ["file,start", "lee_ferry,On day 0"]).texts) == PROSE
 
 
 BAD_METADATA = {

@@ -81,6 +81,13 @@ def test_other_encodings_are_named_and_never_guessed(tmp_path, encoding):
         read(tmp_path, CLEAN.encode(encoding))
 
 
+def test_rs_row_names_shift_no_column(tmp_path):
+    content = '"narrative" "author" "text" "note"\n"1" "a" "x" "One." ""\n"2" "a" "y" "Two." ""\n'
+    assert [text.id for text in read(tmp_path, content)] == ["a/x/1", "a/y/1"]
+    with pytest.raises(UserError, match="more cells than headers"):
+        read(tmp_path, '"narrative","author","text"\na,x,Well, he came\na,y,Well, he left\n')
+
+
 def test_further_columns_are_labels(tmp_path):
     rows = [[*HEADER, "Source Model", "note", "note"], [*ROWS[0], " x ", "a", "b"], ROWS[2]]
     labels = [{"source_model": "x", "note": "a", "note_6": "b"}, {}]

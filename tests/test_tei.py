@@ -11,7 +11,7 @@ def tei(body, author="Lee, Ann (1840-1901).", title="The Ferry : ELTeC edition",
     return f"""<?xml version="1.0" encoding="UTF-8"?>{doctype}
 <TEI xmlns="http://www.tei-c.org/ns/1.0">
   <teiHeader><fileDesc><titleStmt>
-    <title type="sub">A Tale</title> <title>{title}</title> <author>{author}</author>
+    <title type="series">Tales</title> <title>{title}</title> <author>{author}</author>
   </titleStmt></fileDesc></teiHeader>
   <text>
     <front><div type="liminal"><p>An editor's preface.</p></div></front>
@@ -22,7 +22,8 @@ def tei(body, author="Lee, Ann (1840-1901).", title="The Ferry : ELTeC edition",
 
 
 NOVEL = """<div type="chapter"><head>Chapter I</head><epigraph><p>A motto.</p></epigraph>
-  <p>The <hi>fer</hi>ry <!-- checked -->sank<note>In 1850.</note>, <ref target="#n1">[1]</ref>
+  <p>The <hi>fer</hi>ry <!-- checked --><app><rdg>sank</rdg><rdg>sunk</rdg></app>
+    <note>In 1850.</note>, <ref target="#n1">[1]</ref>
     and no<lb break="no"/>
     body <choice><sic>nu</sic><corr>knew</corr></choice> why.</p>
   <p>It<pb n="2"/>was May.</p></div>"""
@@ -51,7 +52,18 @@ def test_the_markup_decides_what_is_kept_and_the_header_gives_the_labels(tmp_pat
 
 def test_anonymous_works_are_not_by_one_author(tmp_path):
     files = {f"{name}.xml": tei(PLAY, "(Anonym)", name) for name in "ab"}
-    assert [t.author for t in read(write(tmp_path, files))] == ["anonymous (a)", "anonymous (b)"]
+    assert [t.author for t in read(write(tmp_path, files))] == ["anonymous [a]", "anonymous [b]"]
+
+
+def test_dates_stay_where_they_tell_two_authors_apart(tmp_path):
+    names = ["Roy, Jo (1802-1870)", "Roy, Jo (1824-1895)"]
+    files = {f"{n}.xml": tei(PLAY, name, str(n)) for n, name in enumerate(names)}
+    assert [text.author for text in read(write(tmp_path, files))] == names
+
+
+def test_a_word_split_at_a_line_break_is_joined(tmp_path):
+    files = {f"{n}.xml": tei("<p>A ferry is<lb/>a fer-<lb/>ry.</p>", title=n) for n in "ab"}
+    assert read(write(tmp_path, files))[0].text == "A ferry is a ferry."
 
 
 def test_metadata_overrules_the_header(tmp_path):

@@ -6,6 +6,7 @@ added. Any other file has usually been cleaned by its owner, and loses far less.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from narrative_layers.corpus.bounds import Bounds
 from narrative_layers.corpus.cuts import Cuts
@@ -104,7 +105,11 @@ def _read_volume(
 def read_book(book: str, author: str, bounds: Bounds, cuts: Cuts) -> list[Stretch]:
     text = tidy(without_running_heads(book, cuts))
     first, last = bounds.find(text)
-    volumes = find_volumes(text)
+    # The user's start and end hold even where they lie outside Gutenberg's markers.
+    if (volumes := find_volumes(text)) and bounds.start:
+        volumes[0] = replace(volumes[0], start=min(volumes[0].start, first))
+    if volumes and bounds.end:
+        volumes[-1] = replace(volumes[-1], end=max(volumes[-1].end, last))
     stretches: list[Stretch] = []
     position = 0
     for volume in list[Volume | None](volumes) or [None]:

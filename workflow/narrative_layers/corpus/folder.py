@@ -12,13 +12,14 @@ from narrative_layers.corpus.bounds import Bounds
 from narrative_layers.corpus.labels import further_labels, some_of
 from narrative_layers.corpus.patterns import Labels, match_paths, suggest_pattern
 from narrative_layers.corpus.settings import FolderSettings
-from narrative_layers.corpus.sheets import read_records
+from narrative_layers.corpus.sheets import MissingColumnError, read_records
 from narrative_layers.corpus.tei import is_tei
+from narrative_layers.corpus.wide import MISSING
 from narrative_layers.errors import UserError
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.limits import MAX_BOOK_BYTES, MAX_FILES, MAX_FOLDER_BYTES
 
-_NOT_A_WORK = re.compile(r"(?i)[.~]|__MACOSX$|read[-_ ]?me(?![a-z])|licen[cs]e(\.\w+)?$")
+_NOT_A_WORK = re.compile(r"(?i)\.(?!\.)|~|__MACOSX$|read[-_ ]?me([-_.]\S*)?$|licen[cs]e(\.\w+)?$")
 _XML = (".xml", ".tei")
 _DOCUMENTS = (".docx", ".doc", ".odt", ".rtf", ".pdf", ".epub", ".mobi")
 
@@ -68,8 +69,15 @@ def _read_metadata(table: Path, encoding: str, folder: Path, names: list[str]) -
         for form in (path, path.with_suffix(""), path.name, path.stem):
             known.setdefault(str(form), set()).add(name)
     rows: dict[str, Labels] = {}
-    for number, record in read_records(table, ["file"], [*FACTORS, "start", "end"], encoding, None):
-        row = further_labels(record, ())
+    try:
+        records = list(read_records(table, ["file"], [*FACTORS, "start", "end"], encoding, None))
+    except MissingColumnError as error:
+        raise UserError(
+            f"{table}: no column 'file' among {str(error.header)[:200]}. Give that header to the "
+            "column of file names."
+        ) from None
+    for number, record in records:
+        row = {k: v for k, v in further_labels(record, ()).items() if v not in MISSING}
         given = row.pop("file", "").replace("\\", "/").removeprefix("./")
         fitting = known.get(given) or known.get(given.removeprefix(f"{folder.name}/"), set())
         fitting = fitting & {given} or fitting

@@ -17,7 +17,9 @@ _MARKER = re.compile(
     ).*""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MENTION = re.compile(r"(?i)gutenberg|\be-?texts?\b|small print")
+_MENTION = re.compile(
+    r"(?i)proje[ck]t\s+gutenberg|gutenberg\.(?:org|net)|\be-?texts?\b|small print"
+)
 _FIELD = re.compile(r"\n(Title|Author): +(.+)")
 
 
@@ -52,6 +54,12 @@ def _before_licence(text: str, start: int, end: int) -> int:
     return max(start, text.rfind("\n", start, end - length)) if length else end
 
 
+def _is_fenced_off(text: str, start: int, end: int, below: str | None) -> bool:
+    """Whether a marker says that this is no part of the book, and nothing suggests otherwise."""
+    is_marked = below == "start" or text.endswith("***", 0, start)
+    return is_marked and end - start <= LONGEST_LICENCE and not _MENTION.search(text, start, end)
+
+
 def find_volumes(text: str) -> list[Volume]:
     """None, if the text has no marker of Project Gutenberg's."""
     # A marker is found by the line break before it, so the places below are one too high.
@@ -63,13 +71,15 @@ def find_volumes(text: str) -> list[Volume]:
     volumes, header_start = [], 0
     edges = [(None, 0, 0), *markers, (None, len(text), len(text))]
     for (above, _, start), (below, end, _) in pairwise(edges):
+        is_outside = above != "start" and below != "end"
+        if is_outside and _is_fenced_off(text, start, end, below):
+            continue
+        # The owner may have joined other text to an edition, with only the licence between them.
         if above != "start":
-            if below != "end" and end - start <= LONGEST_LICENCE:
-                continue
             start = _after_licence(text, start, end)
-        if below == "start":  # the next volume's header follows with no marker
+        if below == "start":
             end = _before_licence(text, start, end)
-        if text[start:end].strip():
+        if len(text[start:end].strip()) > (LONGEST_SILENCE if is_outside else 0):
             volumes.append(Volume(start, end, dict(_FIELD.findall(text, header_start, start))))
             header_start = end
     return volumes or [Volume(0, 0, {})]

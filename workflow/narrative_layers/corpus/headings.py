@@ -14,9 +14,10 @@ NUMBERED = regex.compile(
 )
 NUMERAL = regex.compile(r"[-(\[]?(?:[IVXLC]+|\d+)[-.)\]]?")
 
-_QUALIFIED = (
-    r"[\W_]{0,9}(?:(?:the|an?|table\ of|list\ of|(?!author)\w+['\u2019]s|\w+(?:ory|ical))\ ){0,2}"
-)
+# What may come before the words below. "The Note" and "A Musical Note" would be stories.
+_QUALIFIED = r"""[\W_]{0,9} (?: (?:the|an?)\ (?!(?:note|advertisement|memoir)\W*$) )?
+    (?: (?: table\ of|list\ of|(?!author)\w+['\u2019]s|introductory|prefatory|explanatory
+          | editorial|biographical|bibliographical|historical|critical )\ )?"""
 _ESSAY = r"""(?: preface|foreword|introduction|dedication|acknowledge?ments?|advertisements?|memoir
     | (?:foot|end)?notes?|index|glossary|bibliography|appendix|addend(?:um|a)|errata
     | préface|avant-propos|avertissement|vorwort|vorrede|nachwort|einleitung|anmerkungen|fußnoten

@@ -21,6 +21,10 @@ _NOTE_MARK = re.compile(rf"{NOTE_MARK}|\((?<=[.,;:!?]\()\d{{1,3}}\)")
 _LINE_NUMBER = re.compile(r"   (?<=\S   )[ ]*+\d{1,4}(?=\n)")
 _NAMED_INSERTION = re.compile(r"(?i)\[_?(?:illustration|(?:foot|side)?note|fu(?:ß|ss)note|page \d)")
 _SENTENCE_IN_BRACKETS = re.compile(r"(?s)\[[_\"'(]?[^\W_a-z].*?[.:!?]")
+_ACT_OR_SCENE = re.compile(
+    r"\n[ _]{0,40}+(?:[A-Z]\w{2,12} )?(?=[AES])"
+    r"(?i:act[eo]?|akt|aufzug|auftritt|scene|scène|szene|escena)\b.{0,60}\n"
+)
 _AFTER_DIRECTION = re.compile(r"[.:]| (?:--|\u2014)(?= )")
 _SPEAKER = regex.compile(
     r"""\n [ ]{0,40}+ (?P<label> _?
@@ -48,17 +52,20 @@ def _bracketed(text: str, brackets: str) -> list[Span]:
     return spans
 
 
-def _speakers(text: str) -> list[regex.Match[str]]:
-    """The names before the speeches. None, unless they recur so often that this is a play."""
-    labels = [
-        label
-        for label in _SPEAKER.finditer(text)
-        # A name that only ends a wrapped sentence is no label.
-        if not text[label.start() - 1].islower() and not is_stock_heading(label["name"])
-    ]
+def _is_label(found: regex.Match[str]) -> bool:
+    """A name that only ends a wrapped sentence is none, nor is a paragraph such as "No."."""
+    text, name = found.string, found["name"]
+    is_paragraph = text.startswith("\n\n", found.end()) and not name.isupper()
+    return not (text[found.start() - 1].islower() or is_paragraph or is_stock_heading(name))
+
+
+def _speakers(text: str, may_be_play: bool) -> list[regex.Match[str]]:
+    """The names before the speeches. None, unless they recur often and take turns."""
+    labels = list(filter(_is_label, _SPEAKER.finditer(text)))
     counts = Counter(label["name"] for label in labels)
-    recurring = sum(count for count in counts.values() if count > 2)
-    if recurring < max(FEWEST_SPEECHES, len(text) / LONGEST_USUAL_SPEECH):
+    recurring = [count for count in counts.values() if count > 2]
+    is_often = sum(recurring) >= max(FEWEST_SPEECHES, len(text) / LONGEST_USUAL_SPEECH)
+    if not is_often or (len(recurring) < 2 and not may_be_play):
         return []
     return [
         label
@@ -83,17 +90,18 @@ def _directions(text: str, brackets: str) -> Iterator[Span]:
 def without_insertions(text: str, is_edition: bool, cuts: Cuts) -> str:
     text = cuts.remove(text, (n.span() for n in _LINE_NUMBER.finditer(text)), Reason.NOTES)
     text = "\n" + cuts.remove(text, _in_brackets(text, _NAMED_INSERTION), Reason.NOTES) + "\n"
-    if not (speakers := _speakers(text)):
+    has_acts = bool(_ACT_OR_SCENE.search(text))
+    speakers = _speakers(text, has_acts)
+    # Where directions follow the names in parentheses, all parentheses hold directions.
+    after_names = (label["aside"] or text[label.end() : label.end() + 3] for label in speakers)
+    in_parentheses = sum(after.lstrip().startswith("(") for after in after_names)
+    text = cuts.remove(text, (label.span("label") for label in speakers), Reason.SPEAKERS)
+    # An interview or a diary may have such names too, but it has no stage directions.
+    if not (speakers and (has_acts or is_edition)):
         # A translator's [the] stays. So does a sentence in brackets, except in a whole edition.
         comments = _in_brackets(text, _SENTENCE_IN_BRACKETS) if is_edition else []
         return cuts.remove(text, comments, Reason.NOTES)
-    # Where directions follow the names in parentheses, all parentheses hold directions.
-    in_parentheses = sum((label["aside"] or "")[:1] == "(" for label in speakers)
-    in_parentheses += sum(
-        text[label.end() : label.end() + 3].strip()[:1] == "(" for label in speakers
-    )
-    text = cuts.remove(text, (label.span("label") for label in speakers), Reason.SPEAKERS)
-    for brackets in ["[]", "()"] if in_parentheses > len(speakers) / 100 else ["[]"]:
+    for brackets in ["[]", "()"] if in_parentheses > max(4, len(speakers) / 100) else ["[]"]:
         text = cuts.remove(text, _directions(text, brackets), Reason.DIRECTIONS)
     # Old editions leave a direction open at the end of its line: "[Exit Ghost."
     unclosed = re.finditer(r"\[[^\[\]\n]{1,80}(?=\n)", text)

@@ -37,8 +37,12 @@ def json_rows(pieces: Iterator[str], may_be_array: bool) -> Iterator[tuple[int, 
         except (ValueError, RecursionError) as error:
             # The object may go on in the next pieces. Taking more each time keeps this linear.
             text, position = text[position:], 0
-            more = "".join(islice(pieces, 1 + len(text) // 2**20))
-            if more and len(text) <= MAX_BOOK_BYTES:
+            if len(text) > MAX_BOOK_BYTES:
+                raise BadRowError(
+                    f"row {row}: no object ends within {MAX_BOOK_BYTES // 2**20} MB"
+                ) from None
+            megabytes = min(len(text), MAX_BOOK_BYTES - len(text)) // 2**20
+            if more := "".join(islice(pieces, 1 + megabytes)):
                 text += more
                 continue
             if re.fullmatch(r"\s*+\[?\s*+\]\s*" if is_array else r"\s*", text):

@@ -8,6 +8,7 @@ from narrative_layers.formats.origins import Reason
 
 FEWEST_PAGES = 3  # that a running head is on, unless that is most of the pages
 LONGEST_HEAD = 100
+PRINTED_BREAKS = 0.03  # of lines; fewer than this end at the hyphen of a compound by chance
 
 _LINE_END_HYPHEN = re.compile(r"-\n(?<=[^\W\d]-\n)[ \t]*+(?=([^\W\d]{1,40}))")
 _LAST_WORD = re.compile(r"[^\W\d]*+")
@@ -25,7 +26,7 @@ def without_running_heads(text: str, cuts: Cuts) -> str:
     if "\f" not in text:
         return text
     pages = [page.strip("\n").rstrip().splitlines() for page in text.split("\f") if page.strip()]
-    for edge in (0, -1):
+    for edge in (0, 0, -1, -1):  # a head or a foot may have two lines
         heads = [_without_numbers(lines[edge]) if lines else None for lines in pages]
         counts, least = Counter(heads), max(2, min(FEWEST_PAGES, len(pages) // 2))
         for lines, head in zip(pages, heads, strict=True):
@@ -48,7 +49,8 @@ def rejoin_words(text: str) -> str:
     spellings.subtract(second for _, second in halves)
     leads = [spellings[a + b] - spellings[f"{a}-{b}"] for a, b in halves]
     # Most transcribers break a line only at a real hyphen. Printers break it anywhere.
-    is_printed = sum(lead > 0 for lead in leads) >= sum(lead < 0 for lead in leads)
+    votes = sum((lead > 0) - (lead < 0) for lead in leads)
+    is_printed = votes > 0 if votes else len(breaks) > max(3, PRINTED_BREAKS * text.count("\n"))
     pieces, position = [], 0
     for found, (first, second), lead in zip(breaks, halves, leads, strict=True):
         is_compound = spellings[first] > 0 and spellings[second] > 0

@@ -38,12 +38,12 @@ def match_paths(pattern: str, paths: Collection[str]) -> dict[str, Labels]:
     """The fields of each path that fits.
 
     {narrative}-{author} can divide "e-mail-lee" at its first hyphen or its last. All paths are
-    divided alike, in the way that keeps the most files apart, and then needs the fewest labels.
+    divided alike, in the way that keeps the most files apart, and then gives the fewest authors.
     """
 
     def disorder(matched: dict[str, Labels]) -> tuple[int, int, int]:
         rows = [tuple(fields.items()) for fields in matched.values()]
-        labels = {label for row in rows for label in row}
+        labels = {label for row in rows for label in row if label[0].casefold() != "narrative"}
         return -len(set(rows)), len(labels), -sum(len(value) for row in rows for _, value in row)
 
     shortest_or_longest = (_as_regex(pattern, repeat) for repeat in ("+?", "+"))

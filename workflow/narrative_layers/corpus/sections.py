@@ -59,9 +59,14 @@ def unwrapped(paragraph: str) -> str:
     return " ".join(_WRAP_WITHOUT_SPACE.sub("", paragraph).split())
 
 
+def _is_in_capitals(line: str) -> bool:
+    """A line of Korean with "TV" in it has no small letters either."""
+    return line.isupper() and 2 * sum(map(str.isupper, line)) > sum(map(str.isalpha, line))
+
+
 def _stands_alone(line: str) -> bool:
     """Whether a line is a paragraph of its own, though no blank line sets it off."""
-    if len(line) <= LONGEST_TITLE and (line.isupper() or COPYRIGHT.match(line)):
+    if len(line) <= LONGEST_TITLE and (_is_in_capitals(line) or COPYRIGHT.match(line)):
         return True
     return len(line) < SHORTEST_WRAPPED_LINE and bool(NUMBERED.match(line) or _BYLINE.match(line))
 
@@ -112,14 +117,14 @@ def find_sections(text: str) -> list[Section]:
     """A section starts at a heading, or after more blank lines than paragraphs have."""
     paragraphs = list(_paragraphs(text))
     usual_gap = max(1, median_low([0, *(each.blank_lines_above for each in paragraphs)]))
-    shouts, runs_on = (_is_usual(trait, paragraphs) for trait in (str.isupper, _is_unfinished))
+    shouts, runs_on = (_is_usual(trait, paragraphs) for trait in (_is_in_capitals, _is_unfinished))
 
     def is_heading(paragraph: Paragraph, is_set_off: bool) -> bool:
         if sum(map(len, paragraph.lines)) > LONGEST_HEADING:
             return False
         if _SPEECH.match(line := paragraph.text) or line.endswith(("!", "?")):
             return False
-        if (line.isupper() and not shouts) or is_stock_heading(line):
+        if (_is_in_capitals(line) and not shouts) or is_stock_heading(line):
             return True
         if len(line) > LONGEST_TITLE or len(paragraph.lines) > 1:
             return False

@@ -98,13 +98,6 @@ def _widths(lines: Iterator[Line]) -> tuple[list[int], bool]:
     return widths, True
 
 
-def _with_row_names(lines: Iterator[Line]) -> Iterator[Line]:
-    """R writes a name before each row, and no header above those names."""
-    (number, header), first = next(lines), next(lines)
-    has_names = len(first[1]) == len(header) + 1 and bool(first[1][-1])
-    return chain([(number, [""] * has_names + header), first], lines)
-
-
 def _delimited_lines(path: Path, text: str, required: list[str]) -> Iterator[Line]:
     csv.field_size_limit(MAX_TABLE_BYTES)
 
@@ -121,7 +114,13 @@ def _delimited_lines(path: Path, text: str, required: list[str]) -> Iterator[Lin
         for source in dict.fromkeys([text, text.replace('\\"', '""')]):
             widths, is_whole = _widths((quoted := reader(source, delimiter, strict=True))())
             if is_whole and len(set(widths[1:]) - {0}) == 1:
-                return _with_row_names(quoted())
+                # It also quotes a name before each row, and writes no header above those names.
+                _, header = next(lines := quoted())
+                is_wider = widths[1] == widths[0] + 1 and not text.rstrip("\r\n").endswith(
+                    delimiter
+                )
+                is_named = is_wider and re.match(r'[^\r\n]*[\r\n]+"', text)
+                return chain([(1, [""] * bool(is_named) + header)], lines)
     # Plain TSV quotes nothing. Its quotation marks show by not pairing up, or by swallowing rows.
     quoted, plain = (
         reader(text, delimiter, strict=True),

@@ -15,7 +15,7 @@ from narrative_layers.corpus.sections import unwrapped
 from narrative_layers.corpus.settings import FolderSettings, PassageSettings, TableSettings
 from narrative_layers.corpus.sheets import ENCODING_ADVICE
 from narrative_layers.corpus.table import read_texts
-from narrative_layers.corpus.tei import read_header, read_tei
+from narrative_layers.corpus.tei import read_headers, read_tei
 from narrative_layers.corpus.typography import unify
 from narrative_layers.errors import UserError
 from narrative_layers.files import decoded_pieces
@@ -92,8 +92,9 @@ def _works(files: list[File]) -> dict[tuple[str, str], list[File]]:
     """The files of each author and narrative, in the order of those labels."""
     works = defaultdict(list)
     spellings: dict[tuple[str, str], str] = {}
+    headers = read_headers([file.path for file in files if file.is_tei])
     for file in files:
-        labels = (read_header(file.path) if file.is_tei else {}) | file.labels
+        labels = headers.get(file.path, {}) | file.labels
         if missing := [factor for factor in FACTORS if factor not in labels]:
             raise UserError(
                 f"{file.path}: its header gives no {missing[0].replace('narrative', 'title')}. "

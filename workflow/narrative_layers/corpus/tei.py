@@ -1,6 +1,7 @@
 """The author's words in a TEI file, whose markup says what each part is."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from lxml.etree import _Element as Element
 from narrative_layers.corpus.bounds import Bounds
 from narrative_layers.corpus.cuts import Cuts
 from narrative_layers.corpus.insertions import NOTE_MARK
+from narrative_layers.corpus.pages import rejoin_words
 from narrative_layers.errors import UserError
 from narrative_layers.files import tidy
 from narrative_layers.formats.origins import Reason
@@ -23,7 +25,7 @@ _BY_TAG = {
     **dict.fromkeys(("back", "standOff", "facsimile", "sourceDoc"), Reason.BACK_MATTER),
     **dict.fromkeys(("head", "trailer"), Reason.HEADINGS),
     **dict.fromkeys(("epigraph", "argument"), Reason.EPIGRAPHS),
-    **dict.fromkeys(("note", "figure", "gap", "del", "rdg"), Reason.NOTES),
+    **dict.fromkeys(("note", "figure", "gap", "del"), Reason.NOTES),
     "speaker": Reason.SPEAKERS,
     **dict.fromkeys(("stage", "set"), Reason.DIRECTIONS),
     "fw": Reason.RUNNING_HEADS,
@@ -35,10 +37,15 @@ _BY_TYPE = {
     "notes": Reason.NOTES,
 }
 _BLOCKS = {"p", "ab", "lg", "sp", "item", "row", "label", "opener", "closer", "salute", "signed"}
-_SPACED = {"l", "lb", "pb", "cb", "cell", "milestone", "dateline"}
+_SPACED = {"l", "pb", "cb", "cell", "milestone", "dateline"}
 # XML can hold none of these characters, so they are free to mark places in the text.
-_SECTION, _PARAGRAPH, _NO_SPACE = "\1", "\2", "\3"
-_ANONYMOUS = re.compile(r"(?i)\W?(?:an[oóô]n(?:[iy]m\w*)?|аноним\w*|unknown|n\. ?n)\W{0,2}")
+_SECTION, _PARAGRAPH, _NO_SPACE, _LINE = "\1", "\2", "\3", "\4"
+_ANONYMOUS = re.compile(
+    r"(?i)\W?(?:an[oóô]n(?:[iy]m\w*)?|аноним\w*|unknown|unbekannt|inconnu|descon\w+|n\. ?n)\W{0,2}"
+)
+_PARTS_OF_A_NAME = ("forename", "nameLink", "surname", "genName")
+_DATES = re.compile(r" \([^()\d]{0,20}(\d{1,4})[^()]{0,20}\)\.?$")
+_EDITION = re.compile(r"(?i) ?[:(][^:(]{0,30}ELTeC.{0,30}$")  # as in "Emma : ELTeC edition"
 _MARK = re.compile(rf"{NOTE_MARK}|\(?[\d*]{{1,4}}\)?")
 
 
@@ -70,37 +77,50 @@ def is_tei(path: Path) -> bool:
 
 
 def _name(author: Element) -> str:
-    """The first name that is given, without the dates and identifiers that catalogues add."""
+    """The first name that is given, without the identifiers that catalogues add."""
     person = next(author.iter("{*}persName"), author)
-    parts = [*person.iter("{*}forename"), *person.iter("{*}nameLink"), *person.iter("{*}surname")]
+    parts = [part for tag in _PARTS_OF_A_NAME for part in person.iter(f"{{*}}{tag}")]
     if not parts:
         etree.strip_elements(person, "{*}idno", "{*}date", with_tail=False)
-    return re.sub(
-        r" \([^()]{0,20}\d[^()]{0,20}\)\.?$", "", " ".join(map(_all_text, parts or [person]))
-    )
+    return " ".join(map(_all_text, parts or [person]))
 
 
-def read_header(path: Path) -> dict[str, str]:
-    """The author and the narrative, as far as the header states them."""
+def _read_header(path: Path) -> dict[str, str]:
     with _explaining_errors(path), path.open("rb") as file:
-        statement = next(etree.iterparse(file, tag="{*}titleStmt", **_SAFELY), None)
+        _, statement = next(etree.iterparse(file, tag="{*}titleStmt", **_SAFELY), (None, None))
     if statement is None:
         return {}
-    titles = sorted(statement[1].findall("{*}title"), key=lambda title: title.get("type") == "sub")
-    # ELTeC ends each title with words such as ": ELTeC edition".
-    title = (
-        re.sub(r"(?i) ?[:(][^:(]{0,30}ELTeC.{0,30}$", "", _all_text(titles[0])) if titles else ""
-    )
-    author = " & ".join(filter(None, map(_name, statement[1].findall("{*}author"))))
+    if _tag(statement.getroottree().getroot()) == "teiCorpus":
+        raise UserError(f"{path} holds a whole corpus. Save each <TEI> in it as a file of its own.")
+    titles = statement.findall("{*}title")
+    titles.sort(key=lambda title: (title.get("type") != "main", "type" in title.attrib))
+    title = _EDITION.sub("", _all_text(titles[0])) if titles else ""
+    author = " & ".join(filter(None, map(_name, statement.findall("{*}author"))))
     if _ANONYMOUS.fullmatch(author):  # two such works need not be by one person
-        author = f"anonymous ({path.stem})"
+        author = f"anonymous [{path.stem}]"
     return {key: value for key, value in (("author", author), ("narrative", title)) if value}
+
+
+def read_headers(paths: list[Path]) -> dict[Path, dict[str, str]]:
+    """Each file's author and narrative, as far as its header states them. An author's dates stay
+    only where they tell two people apart."""
+    headers = {path: _read_header(path) for path in paths}
+    dates = defaultdict(set)
+    for header in headers.values():
+        if found := _DATES.search(name := header.get("author", "")):
+            dates[name[: found.start()]].add(found[1])
+    for header in headers.values():
+        name = _DATES.sub("", header.get("author", ""))
+        if len(dates[name]) == 1:
+            header["author"] = name
+    return headers
 
 
 def _reason_to_cut(element: Element, tag: str) -> Reason | None:
     if tag in ("sic", "orig", "abbr"):  # the reading beside it in a <choice> is taken
-        parent = element.getparent()
-        return Reason.NOTES if parent is not None and _tag(parent) == "choice" else None
+        return Reason.NOTES if _tag(element.getparent()) == "choice" else None
+    if tag == "rdg":  # of variant readings, the editor's choice or else the first is taken
+        return Reason.NOTES if element.getprevious() is not None else None
     if tag == "ref":
         return Reason.NOTES if _MARK.fullmatch(_all_text(element)) else None
     if tag.startswith("div") or tag == "quote":
@@ -125,7 +145,7 @@ def _pieces(element: Element, cuts: Cuts) -> Iterator[str]:
         if tag in _BLOCKS
         else " " * (tag in _SPACED)
     )
-    edge = _NO_SPACE if element.get("break") == "no" else edge
+    edge = _NO_SPACE if element.get("break") == "no" else _LINE if tag == "lb" else edge
     # A file in which each word is an element says where no space stood.
     join = element.get("join")
     yield _NO_SPACE if join in ("left", "both") else edge
@@ -142,6 +162,7 @@ def read_tei(path: Path, bounds: Bounds, cuts: Cuts) -> list[list[str]]:
         root = etree.parse(file, etree.XMLParser(**_SAFELY)).getroot()
     text = tidy(" ".join("".join(_pieces(root, cuts)).split()))
     text = re.sub(rf" ?{_NO_SPACE}[ {_NO_SPACE}]*|\u00ad ?", "", text)
+    text = rejoin_words(re.sub(rf" ?{_LINE}[ {_LINE}]*", "\n", text)).replace("\n", " ")
     # The file's indentation, or a note that was cut, leaves a space before a comma or full stop.
     text = re.sub(r" ([,.])(?![.\w])", r"\1", text)
     start, end = bounds.find(text)

@@ -24,7 +24,7 @@ _SAME_EVERYWHERE = [
     )
 ]
 _SINGLE_MARK = re.compile(
-    r"""'(?: (?P<opens> (?<![\w.,;:!?]') (?=\w) (?!(?i:tis|twas|twere|twill|twould|em)\b) )
+    r"""'(?: (?P<opens> (?<![\w.,;:!?]') (?=\w) (?!(?i:tis|twas|twere|twill|twould|em|\d\ds)\b) )
            | (?P<closes> (?: (?<=[.,;:!?\u2014]') | (?<=[.,;:!?\u2014]"') ) (?!\w) )
            | (?P<ends_word> (?<=\w') (?!\w) ) )
     """,

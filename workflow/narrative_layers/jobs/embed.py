@@ -88,7 +88,7 @@ def run(
             if embedder.layers != model.layers:
                 raise UserError(
                     f"encoders: {model.name} gives {embedder.layers} hidden states, where its "
-                    f"config implies {model.layers}, so its layers cannot be numbered. Choose another."
+                    f"config implies {model.layers}, so they cannot be numbered. Choose another."
                 )
             if embedder.causal and "cls" in poolings:
                 raise cls_refused(model.name)
