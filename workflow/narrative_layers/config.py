@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from narrative_layers.corpus.patterns import check_pattern
-from narrative_layers.formats.keys import Names, names_in
+from narrative_layers.formats.keys import Names, is_vector_file, names_in
 from narrative_layers.limits import MAX_CELLS, MAX_TEXTS
 from narrative_layers.project import locate
 
@@ -281,7 +281,10 @@ class Config(Section):
         return self
 
     @model_validator(mode="after")
-    def _prefixes_its_encoders(self) -> Self:
+    def _suits_its_encoders(self) -> Self:
+        files = list(filter(is_vector_file, self.encoders))
+        if files and self.reference:
+            raise ValueError(f"reference: {files[0]} has no vectors for it; use another study")
         if unknown := [name for name in self.prefix if name not in self.encoders]:
             raise ValueError(f"prefix: {unknown[0]!r} is not among the encoders; spell them alike")
         return self

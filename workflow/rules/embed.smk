@@ -23,7 +23,7 @@ use rule job as ablate with:
 
 
 # A rule's outputs are fixed and encoders differ in depth, so each gets a copy: embed, embed_2, ...
-for number, model in enumerate(layout.models, 1):
+for number, model in enumerate((m for m in layout.models if m not in layout.vector_files), 1):
     embed_rule = "embed" if number == 1 else f"embed_{number}"
     internals.share_overrides(workflow, "embed", embed_rule)
 
@@ -50,5 +50,29 @@ for number, model in enumerate(layout.models, 1):
         params:
             files=files,
             call=call("embed", **layout.embedding(model)),
+        shell:
+            RUN_JOB
+
+
+for number, (model, vectors) in enumerate(layout.vector_files.items(), 1):
+
+    rule:
+        name:
+            "import_vectors" if number == 1 else f"import_vectors_{number}"
+        input:
+            corpus="<results>/corpus.jsonl",
+        output:
+            layers=layout.each_layer(
+                "<results>/embeddings/{view}/layer_{layer}.h5", layout.views_of([model])
+            ),
+            summary=f"<results>/embeddings/{model}/embedding.json",
+        log:
+            f"<logs>/import_vectors/{model}.log",
+        localrule: True
+        conda:
+            CONDA_ENVIRONMENT
+        params:
+            files=files,
+            call=call("import_vectors", name=vectors.name, revision=vectors.revision),
         shell:
             RUN_JOB

@@ -8,13 +8,14 @@ from typing import Any
 
 from narrative_layers.errors import UserError, first_line
 from narrative_layers.files import atomic, digest, file_digest, read_json, slug, write_json
+from narrative_layers.formats.keys import is_vector_file
 from narrative_layers.models.hub import split_revision, unavailable
 
 
 @dataclass(frozen=True)
 class Encoder:
     name: str  # as configured
-    source: str  # a folder, or NAME@COMMIT
+    source: str  # a folder, a .npy file, or NAME@COMMIT
     revision: str  # the hub's commit, or a hash of the folder's files
     layers: int  # including the embedding layer
     causal: bool  # as far as its config tells; the loaded model is tried as well
@@ -40,6 +41,8 @@ def resolve_encoders(names: list[str], poolings: Sequence[str], pins: Path) -> d
 
 
 def _files_in(folder: Path) -> list[Path]:
+    if folder.is_file():  # of vectors
+        return [folder]
     return sorted(p for p in folder.iterdir() if p.is_file()) if folder.is_dir() else []
 
 
@@ -55,18 +58,27 @@ def _resolve(name: str, pins: Path) -> Encoder:
     """Remembered, so that later runs are quick, work offline and keep the same revision."""
     folder, pin = Path(name).expanduser(), pins / pin_name(name)
     if not pin.exists():
-        if folder.is_dir():
-            source, revision = name, digest({p.name: file_digest(p) for p in _files_in(folder)})
-        else:
-            folder = _hub_config(name).parent
-            source, revision = f"{split_revision(name)[0]}@{folder.name}", folder.name
-        encoder = Encoder(name, source, revision, *_architecture(name, folder))
+        encoder = _describe(name, folder)
         with atomic(pin) as scratch:
             write_json(scratch, vars(encoder))
     try:
         return Encoder(**read_json(pin))
     except ValueError, TypeError:
         raise UserError(f"{pin} is damaged. Delete it and run again.") from None
+
+
+def _describe(name: str, path: Path) -> Encoder:
+    if is_vector_file(name):
+        from narrative_layers.embed.outside import open_vectors  # planning otherwise needs no numpy
+
+        layers = len(open_vectors(name))
+        return Encoder(name, name, file_digest(path), layers, causal=False)
+    if path.is_dir():
+        source, revision = name, digest({p.name: file_digest(p) for p in _files_in(path)})
+    else:
+        path = _hub_config(name).parent
+        source, revision = f"{split_revision(name)[0]}@{path.name}", path.name
+    return Encoder(name, source, revision, *_architecture(name, path))
 
 
 def _hub_config(name: str) -> Path:

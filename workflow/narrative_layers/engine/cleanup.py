@@ -16,7 +16,7 @@ def remove_stale(results: Path, layout: Layout, rewrites: Iterable[str]) -> None
         if f"<results>/{name}" not in current:
             (results / name).unlink(missing_ok=True)
     # Only names that the workflow writes: whatever else the user keeps there stays.
-    view, names = "[^/]+/(cls|mean|last)", layout.constraints()
+    view, names = "[^/]+/(cls|mean|last|given)", layout.constraints()
     ours = {
         "embeddings": rf"[^/]+/embedding\.json|{view}/layer_\d+\.h5",
         "projections": rf"{view}/({names['method']})/layer_\d+\.csv",

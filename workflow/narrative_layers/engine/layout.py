@@ -23,7 +23,7 @@ from narrative_layers.engine.calls import function
 from narrative_layers.engine.code_hash import code_hash
 from narrative_layers.errors import UserError
 from narrative_layers.files import slug
-from narrative_layers.formats.keys import TABLES, LayerKey, ViewKey
+from narrative_layers.formats.keys import GIVEN, TABLES, LayerKey, ViewKey, is_vector_file
 
 _OF_THE_PAPER = ("corpus.jsonl", "gdv.csv", "projections.csv", "provenance.json")
 
@@ -53,6 +53,7 @@ class Layout:
         pins = Path(config.store).expanduser() / "encoders"
         self.encoders = resolve_encoders(config.encoders, config.poolings, pins)
         self.models = {name: Model(encoder) for name, encoder in self.encoders.items()}
+        self.vector_files = {n: e for n, e in self.encoders.items() if is_vector_file(e.name)}
         self.ablations = {each.name: each for each in ablations_of(config.model_dump())}
         for name, ablation in self.ablations.items():
             if ablation.function:
@@ -79,7 +80,9 @@ class Layout:
 
     def _add_models(self, suffix: str, **changes: Any) -> None:
         self.models |= {
-            f"{name}~{suffix}": Model(e, **changes) for name, e in self.encoders.items()
+            f"{name}~{suffix}": Model(encoder, **changes)
+            for name, encoder in self.encoders.items()
+            if not is_vector_file(encoder.name)  # there is no model to give other texts to
         }
 
     def _check_figure_layers(self) -> None:
@@ -89,7 +92,11 @@ class Layout:
             raise UserError(f"figures.layers: choose layers that the encoders have ({last}).")
 
     def views_of(self, models: Iterable[str]) -> list[str]:
-        return [f"{model}/{pooling}" for model in models for pooling in self.config.poolings]
+        return [
+            f"{model}/{pooling}"
+            for model in models
+            for pooling in ([GIVEN] if model in self.vector_files else self.config.poolings)
+        ]
 
     def each_layer(self, pattern: str, views: Iterable[str]) -> list[str]:
         """The pattern for each layer of these views, and each projection if it has {method}."""

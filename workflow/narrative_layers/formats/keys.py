@@ -10,6 +10,12 @@ TABLES = (
     *("confusion", "attributions", "predictions", "units"),
 )
 
+GIVEN = "given"  # in place of a pooling, for vectors that come as a file
+
+
+def is_vector_file(encoder: str) -> bool:
+    return encoder.lower().endswith(".npy")
+
 
 class ViewKey(TypedDict):
     encoder: str
