@@ -31,7 +31,7 @@ To rerun it, install that version, and run this in the unpacked folder:
     narrative-layers --cores 8
 
 That writes to `results/{study}/`, and sends no request to a chat model. Encoders from the Hugging
-Face hub are downloaded at the same revision. An encoder that was a folder or a .npy file is not included.
+Face hub are downloaded at the same revision. A folder or .npy encoder is not included.
 """
 
 
