@@ -10,6 +10,7 @@ import plain_script
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.permutation import share_at_most, shuffled_gdvs
 from narrative_layers.evidence.resampling import CellDistances
+from narrative_layers.evidence.settings import Settings
 from narrative_layers.formats.corpus import FACTORS, labels
 from narrative_layers.geometry.arrays import standardise
 from narrative_layers.geometry.mds import mds
@@ -43,7 +44,7 @@ def permutations(study: Study) -> None:
 
     def test() -> float:
         distances = CellDistances(standardise(x), design)
-        values = shuffled_gdvs(distances, design, "author", PERMUTATIONS, 0)
+        values = shuffled_gdvs(distances, design, "author", Settings(PERMUTATIONS))
         return share_at_most(values, values[0])
 
     (ours, _), (once, _) = in_turns(test, lambda: plain_script.gdv(x, design.of_text["author"]))

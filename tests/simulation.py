@@ -5,11 +5,14 @@ import numpy as np
 from narrative_layers.evidence.adjustment import adjust
 from narrative_layers.evidence.contrasts import contrasts
 from narrative_layers.evidence.design import Design
-from narrative_layers.evidence.measure import measure_layer
+from narrative_layers.evidence.measure import add_style, add_surface_share, measure_layer
+from narrative_layers.evidence.resampling import least_error
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.evidence.surface import surface_features
-from narrative_layers.formats.measured import Family
+from narrative_layers.formats.evidence import Evidence
+from narrative_layers.formats.measured import Family, Measured
+from narrative_layers.geometry.arrays import standardise
 from narrative_layers.report.view import View
 
 WIDTH = 16
@@ -83,6 +86,18 @@ class Simulated:
                 measured.append(each)
         adjust(measured)
         return measured
+
+    def style(self, layers=None, permutations=99):
+        """The author's rows with all that the answer rests on, at a fraction of the cost."""
+        sample, settings, measured = self.sample, Settings(permutations, seed=self.seed), []
+        for number, layer in enumerate([self.x] if layers is None else layers):
+            row = Evidence(layer=number, factor="author", nested=sample.design.nested)
+            measured.append(Measured(row, least_error=least_error(sample.design)))
+            add_style(measured[-1], standardise(layer), layer, sample, settings)
+            if self.surface is not None:
+                add_surface_share(row, standardise(layer), self.surface, sample, settings)
+        adjust(measured)
+        return [each.row for each in measured]
 
     def rows(self, layers=None, permutations=99):
         return [each.row for each in self.measured(layers, permutations)]

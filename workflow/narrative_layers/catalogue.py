@@ -149,8 +149,7 @@ def ablations_of(config: Mapping[str, Any]) -> list[Ablation]:
 # The columns of evidence.csv that figure 6 and the report draw beside the GDV.
 GDV_VARIANTS = (
     ("gdv_null", "Labels shuffled", "#777777", "dotted"),
-    ("gdv_within", "Other factor's means removed", "#000000", "dashed"),
-    ("gdv_beyond_surface", "Length and punctuation removed", "#882255", "solid"),
+    ("gdv_within", "Other factor's means removed", "#882255", "dashed"),
     ("gdv_without_originals", "Without originals", "#3391D4", "dashdot"),
 )
 
@@ -184,7 +183,7 @@ FIGURES = (
     ),
     Figure(
         name="fig6_evidence",
-        caption="The full-space GDV and a linear probe's accuracy, with intervals and controls.",
+        caption="The GDV, a linear probe and the strength of style, with intervals and controls.",
         function="figures.evidence:draw_evidence",
         reads=("evidence.csv", "controls.csv"),
         options={
@@ -219,7 +218,7 @@ FIGURES = (
     ),
     Figure(
         name="ablations",
-        caption="The GDV and the probe with one thing taken away from the texts or the encoder.",
+        caption="Every measure with one thing taken away from the texts or the encoder.",
         function="figures.ablations:draw_ablations",
         reads=("evidence.csv", "controls.csv"),
         options={"ablations": [(each.name, each.label, each.colour) for each in ABLATIONS]},

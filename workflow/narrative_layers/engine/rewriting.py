@@ -14,9 +14,9 @@ from narrative_layers.engine import internals
 from narrative_layers.engine.code_hash import code_hash
 from narrative_layers.engine.console import explaining_once, refusing_bad_input
 from narrative_layers.files import digest, read_json, read_text
+from narrative_layers.formats.evidence import ALPHA
 from narrative_layers.formats.origins import Prompts
 from narrative_layers.project import locate
-from narrative_layers.report.verdict import ALPHA
 from narrative_layers.rewrite.plan import describe_plan, expected_reply_tokens, warn_of_small_design
 from narrative_layers.rewrite.preview import choose_preview, describe_preview
 from narrative_layers.rewrite.recording import record

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from narrative_layers.evidence.design import OTHER
 from narrative_layers.evidence.permutation import adjust_across_layers
 from narrative_layers.formats.measured import Measured
 
@@ -18,26 +17,18 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     return adjusted
 
 
-def _by_maximum(shuffles: list[list[float]]) -> Sequence[float | None]:
-    # Whether a test can run depends on the design alone, so it ran at every layer or at none.
-    if not all(shuffles):
-        return [None] * len(shuffles)
-    return adjust_across_layers([np.array(values) for values in shuffles])
-
-
 def adjust(layers: Sequence[Measured]) -> None:
     """Fill in the adjusted p-values of all the layers of one encoder and pooling."""
-    for factor in OTHER:
+    for factor in {each.row.factor for each in layers}:
         family = [each for each in layers if each.row.factor == factor]
         rows = [each.row for each in family]
-        adjusted = {
-            "p_adjusted": _by_maximum([each.shuffles for each in family]),
-            "beyond_p_adjusted": _by_maximum([each.beyond_shuffles for each in family]),
-            "probe_p_adjusted": holm([row.probe_p for row in rows]),
-            "beyond_probe_p_adjusted": holm([row.beyond_probe_p for row in rows]),
+        adjusted: dict[str, Sequence[float | None]] = {
             "top_units_p_adjusted": holm([row.top_units_p for row in rows]),
             "unit_overlap_p_adjusted": holm([row.unit_overlap_p for row in rows]),
         }
+        # Whether a test can run depends on the design alone, so it ran at every layer or at none.
+        for column in family[0].shuffles:
+            adjusted[column] = adjust_across_layers([np.array(x.shuffles[column]) for x in family])
         for column, values in adjusted.items():
             for row, value in zip(rows, values, strict=True):
                 setattr(row, column, value)

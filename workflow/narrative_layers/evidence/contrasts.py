@@ -7,14 +7,16 @@ from itertools import combinations, product
 import numpy as np
 
 from narrative_layers.evidence.paired import PairedTest
-from narrative_layers.evidence.peaks import peak, value_of
+from narrative_layers.evidence.peaks import beyond_null, peak, value_of
 from narrative_layers.evidence.resampling import jackknife_error
 from narrative_layers.evidence.settings import Settings
-from narrative_layers.formats.contrast import MEASURES, Contrast, Kind, Measure
+from narrative_layers.formats.contrast import BELOW_CHANCE, EVEN, MEASURES, Contrast, Kind, Measure
 from narrative_layers.formats.corpus import FACTORS
+from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.measured import Family, Measured
 
 Pair = tuple[int, int]  # a position among our layers, and one among theirs
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,9 @@ class _Curve:
     layers: Sequence[Measured]
 
     @property
-    def values(self) -> list[float]:
-        """Empty if the measure is undefined, which it is at every layer or at none."""
-        values = (value_of(each.row, self.measure) for each in self.layers)
-        return [value for value in values if value is not None]
+    def defined(self) -> bool:
+        """A measure is defined at every layer or at none."""
+        return value_of(self.layers[0].row, self.measure) is not None
 
     @property
     def left_out(self) -> list[list[float]]:
@@ -42,21 +43,33 @@ class _Curve:
         return rows.index(best) if best else None
 
 
+def _difference(kind: Kind, ours: Evidence, theirs: Evidence, measure: Measure) -> float:
+    """Peaks of the GDV are chosen by their distance from their own nulls, and so compared by it."""
+    at_peaks = measure == "gdv" and kind in ("layers", "peaks")
+    own, other = (
+        beyond_null(row) if at_peaks else value_of(row, measure) for row in (ours, theirs)
+    )
+    return (own or 0) - (other or 0)
+
+
 def _error(ours: Measured, theirs: Measured, measure: Measure) -> float:
     error = jackknife_error(np.subtract(ours.left_out[measure], theirs.left_out[measure]))
-    if measure == "gdv":
-        return error
-    if ours.row.factor == "narrative":
-        # This probe's jackknife leaves out authors, but other narratives would differ too.
-        by_narrative = np.subtract(ours.class_scores, theirs.class_scores)
-        error = max(error, float(np.sqrt(len(by_narrative) * by_narrative.var(ddof=1))))
-    # A few narratives can agree exactly by luck. So the error is at least that of McNemar's test,
-    # in which each cell's disagreement could have gone either way, with one more such cell.
-    disagreements = np.subtract(ours.cell_scores, theirs.cell_scores)
-    least = float(np.hypot(np.linalg.norm(disagreements), 1 / len(disagreements)))
-    if ours.row.nested and ours.row.factor == "author":
-        least *= 2**0.5  # an author's few works train on each other, so they succeed together
-    return max(error, least)
+    return error if measure == "gdv" else max(error, ours.least_error)
+
+
+def _why_no_lead(ours: Evidence, control: Evidence, measure: Measure) -> str:
+    """Why it would mean nothing to be ahead of this control; empty if it would mean something."""
+    if measure == "probe" and control.probe_simplified:
+        return "no interval: at this size the control uses a weaker classifier"
+    if measure not in ("probe", "match_accuracy"):
+        return ""
+    own_chance, chance = (
+        row.chance or 0 if measure == "probe" else EVEN for row in (ours, control)
+    )
+    # To fall to chance, or by luck below it, is what an ablation does if it removes the effect.
+    removed = control.layer is not None and getattr(ours, f"{measure}_low") > own_chance
+    below = (value_of(control, measure) or 0) < chance - _ROUNDING
+    return BELOW_CHANCE if below and not removed else ""
 
 
 def _compare(
@@ -83,14 +96,15 @@ def _compare(
             factor=mine.row.factor,
             measure=ours.measure,
             against=theirs.family.control or f"{view}layer {rival.row.layer}",
-            difference=ours.values[own] - theirs.values[other],
+            difference=_difference(kind, mine.row, rival.row, ours.measure),
             kind=kind,
             against_layer=rival.row.layer,
         )
+        is_lead = kind == "control" and row.stronger
         if test is None:
             row.note = "no interval: see the note in evidence.csv"
-        elif ours.measure == "probe" and rival.row.probe_simplified and row.stronger:
-            row.note = "no interval: at this size the control uses a weaker classifier"
+        elif is_lead and (reason := _why_no_lead(mine.row, rival.row, ours.measure)):
+            row.note = reason
         else:
             found = test.of(row.difference, _error(mine, rival, ours.measure))
             row.low, row.high = row.difference - found.margin, row.difference + found.margin
@@ -133,8 +147,8 @@ def contrasts(families: Mapping[Family, Sequence[Measured]], settings: Settings)
             _Curve(family, measure, [each for each in layers if each.row.factor == factor])
             for family, layers in families.items()
         ]
-        views = [curve for curve in curves if curve.values and not curve.family.control]
-        controls = [curve for curve in curves if curve.values and curve.family.control]
+        views = [curve for curve in curves if curve.defined and not curve.family.control]
+        controls = [curve for curve in curves if curve.defined and curve.family.control]
         for view in views:
             rows += _against_peak(view, settings)
             if view is not views[0]:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from narrative_layers.corpus.overlap import words
 from narrative_layers.evidence.probe import Features
 from narrative_layers.evidence.surface import log_lengths
-from narrative_layers.geometry.arrays import Floats, Ints
+from narrative_layers.geometry.arrays import Floats, Ints, standardise
 
 MIN_TEXTS_OF_A_TERM = 3
 SMALL_CORPUS = 100  # with fewer training texts, every term is kept
@@ -42,7 +42,7 @@ def character_features(texts: Sequence[str]) -> Features:
 
 
 def length_features(texts: Sequence[str]) -> Features:
-    lengths = log_lengths(texts)
+    lengths = standardise(log_lengths(texts))  # or every cosine would be nearly 1
     return lambda train: lengths
 
 

@@ -44,7 +44,8 @@ class Design:
             return self.of_cell["author"]
         # The works that have one author swap with each other, and all other cells within their
         # narrative. That covers nested designs, crossed ones and any mixture.
-        return np.where(self.of_one_author(), 0, self.of_cell["narrative"] + 1)
+        sets = np.where(self.of_one_author(), -1, self.of_cell["narrative"])
+        return np.unique(sets, return_inverse=True)[1]
 
     def why_confounded(self) -> str | None:
         """The factors can be told apart only if some author has several narratives."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.folds import splits
-from narrative_layers.evidence.permutation import shuffled_labels
+from narrative_layers.evidence.permutation import true_and_shuffled
 from narrative_layers.evidence.probe import (
     Features,
     balanced_mean,
@@ -41,7 +41,7 @@ def _centred(scores: Floats, design: Design) -> Floats:
 
     The probe is linear, so centring its scores is the same as centring the vectors.
     """
-    strata = np.unique(design.strata("author"), return_inverse=True)[1]
+    strata = design.strata("author")
     means = group_means(group_means(scores, design.cell), strata)
     return np.asarray(scores - means[strata[design.cell]])
 
@@ -105,8 +105,8 @@ def resemblance(
     cells, stories = np.arange(len(named)), imitated.of_cell["narrative"]
     authors = number[imitated.of_cell["author"]]
     correct = named[cells, authors]
-    blocks = shuffled_labels(imitated, "author", settings.permutations, settings.seed)
-    labelings = chain([authors], chain.from_iterable(number[block] for block in blocks))
+    blocks = true_and_shuffled(imitated, "author", settings)
+    labelings = chain.from_iterable(number[block] for block in blocks)
     misses = [1 - balanced_mean(labels, named[cells, labels]) for labels in labelings]
     overall_low, overall_high = _interval(correct, authors, stories, len(imitated), settings)
 

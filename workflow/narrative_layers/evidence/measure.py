@@ -4,24 +4,43 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
+from narrative_layers.evidence.consistency import consistency
 from narrative_layers.evidence.design import OTHER, Design
 from narrative_layers.evidence.localisation import add_localisation
+from narrative_layers.evidence.matching import matching
 from narrative_layers.evidence.permutation import (
     equal_cells,
     share_at_most,
     shuffled_gdvs,
+    smallest_p,
     some_passages,
 )
 from narrative_layers.evidence.probe import Features, probe
-from narrative_layers.evidence.resampling import CellDistances, margin, without_each_narrative
+from narrative_layers.evidence.resampling import (
+    CellDistances,
+    least_error,
+    margin,
+    without_each_narrative,
+)
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
-from narrative_layers.evidence.surface import affordable, remove_surface
+from narrative_layers.evidence.surface import remove_surface
+from narrative_layers.evidence.surface_share import surface_share
 from narrative_layers.evidence.variance import variance_shares
-from narrative_layers.formats.evidence import NO_INTERACTION, NO_REPEATS, NO_WITHIN, Evidence
+from narrative_layers.formats.contrast import MEASURE_COLUMNS, Measure
+from narrative_layers.formats.evidence import (
+    NO_INTERACTION,
+    NO_REPEATS,
+    NO_STYLE_TO_SHARE,
+    NO_WITHIN,
+    NOT_SEPARABLE,
+    Evidence,
+    significant,
+)
 from narrative_layers.formats.measured import UNNAMED, Measured
-from narrative_layers.geometry.arrays import Floats, Ints, group_means, standardise
+from narrative_layers.geometry.arrays import Floats, Ints, standardise, without_means
 from narrative_layers.geometry.gdv import gdv, gdv_each, why_undefined
 
 MIN_NARRATIVES_FOR_INTERVAL = 3
@@ -35,35 +54,36 @@ def measure_layer(
     *,
     control: bool = False,
 ) -> list[Measured]:
-    """The narrative's evidence, then the author's. The probe may be given `features` of its own.
+    """The narrative's evidence, then the author's.
 
-    A control is spared the localisation and the tests beyond the surface.
+    The probe and the cosines may be given `features` of their own. A control is spared the
+    localisation and all that concerns the surface.
     """
     design, scaled = sample.design, standardise(vectors)
-    measured = [Measured(Evidence(factor=factor, nested=design.nested)) for factor in OTHER]
-    rows = [each.row for each in measured]
+    measured = [
+        Measured(Evidence(factor=factor, nested=design.nested), least_error=least_error(design))
+        for factor in OTHER
+    ]
+    rows, author = [each.row for each in measured], measured[-1]
     distances = CellDistances(scaled, design)
     _add_gdvs(measured, distances, scaled, design, settings)
     for each in measured:
-        _add_test(each, distances, scaled, sample, settings)
+        _add_gdv_test(each, distances, scaled, sample, settings)
     del distances  # the largest array here
     _add_separated(rows, scaled, design)
     _add_rewrites_only(rows, vectors, sample)
     for each in measured:
         _add_probe(each, features or (lambda train: scaled), sample, settings)
+    # The cosines of a constant layer would differ by rounding alone.
+    plain = features(np.arange(len(design))) if features else vectors if scaled.any() else scaled
+    add_style(author, scaled, plain, sample, settings)
     if not control and not design.why_confounded():
         add_localisation(measured, scaled, design, settings.seed)
-    if sample.surface is not None:
-        surface = affordable(sample.surface, design.of_text["author"])
-
-        def without_surface(train: Ints) -> Floats:
-            # Fitted on the held-out texts too, the regression would push a probe below chance.
-            return _without_rounding(remove_surface(scaled, surface, train))
-
-        residuals = without_surface(np.arange(len(design)))
-        _add_gdvs_beyond_surface(rows, residuals, design)
-        if not control:
-            _test_beyond_surface(measured[-1], residuals, without_surface, sample, settings)
+    if not control and sample.surface is not None:
+        add_surface_share(author.row, scaled, sample.surface, sample, settings)
+        residuals = remove_surface(scaled, sample.surface, design.of_text["author"])
+        for row, value in zip(rows, gdv_each(residuals, [*design.labels.values()]), strict=True):
+            row.gdv_beyond_surface = _defined(value)
     return measured
 
 
@@ -98,7 +118,7 @@ def _add_gdvs(
 
 
 def _tested(sample: Sample, factor: str, seed: int) -> tuple[Ints, Design]:
-    """The rows that a permutation test uses, and their design."""
+    """The rows that the GDV's test uses, and their design."""
     distinct = sample.distinct(factor)
     design = sample.design.subset(distinct)
     # Works are tested by shuffling passages within their author.
@@ -107,7 +127,7 @@ def _tested(sample: Sample, factor: str, seed: int) -> tuple[Ints, Design]:
     return rows, sample.design.subset(rows, singly)
 
 
-def _add_test(
+def _add_gdv_test(
     measured: Measured, distances: CellDistances, scaled: Floats, sample: Sample, settings: Settings
 ) -> None:
     row, factor, design = measured.row, measured.row.factor, sample.design
@@ -122,31 +142,17 @@ def _add_test(
     elif not reason and (reason := design.subset(rows).why_confounded()):
         reason = f"among the texts that can be tested, {reason}"
     if reason:
-        row.add_note(f"no {factor} test: {reason}")
+        row.add_note(f"no test of the {factor} GDV: {reason}")
         return
     if len(rows) < len(design) - copies:
-        row.add_note(f"the {factor} test used a balanced sample of {len(rows):,} texts")
+        row.add_note(f"the test of the {factor} GDV used a balanced sample of {len(rows):,} texts")
     if not np.array_equal(tested.cell, design.cell):
         distances = CellDistances(standardise(scaled[rows]), tested)
-    values = shuffled_gdvs(distances, tested, factor, settings.permutations, settings.seed)
-    measured.shuffles = values.tolist()
+    values = shuffled_gdvs(distances, tested, factor, settings)
+    measured.shuffles["p_adjusted"] = values.tolist()
     row.gdv_tested, row.gdv_null = float(values[0]), float(values[1:].mean())
-    row.p_value, row.p_smallest = (
-        share_at_most(values, values[0]),
-        share_at_most(values, values.min()),
-    )
-    row.texts_tested, row.permutations = len(rows), settings.permutations
-
-
-def _without_means(scaled: Floats, classes: Ints) -> Floats:
-    residuals: Floats = scaled - group_means(scaled, classes)[classes]
-    return _without_rounding(residuals)
-
-
-def _without_rounding(residuals: Floats) -> Floats:
-    """A dimension with nothing left but rounding would count in full once it is z-scored."""
-    residuals[:, np.abs(residuals).max(axis=0) < 1e-9] = 0
-    return residuals
+    row.p_value = share_at_most(values, values[0])
+    row.texts_tested, row.permutations = len(rows), len(values) - 1
 
 
 def _add_separated(rows: list[Evidence], scaled: Floats, design: Design) -> None:
@@ -165,7 +171,7 @@ def _add_separated(rows: list[Evidence], scaled: Floats, design: Design) -> None
         if design.nested and row.factor == "author":
             row.add_note(NO_WITHIN)
         else:
-            residuals = _without_means(scaled, design.of_text[OTHER[row.factor]])
+            residuals = without_means(scaled, design.of_text[OTHER[row.factor]])
             row.gdv_within = _defined(gdv(residuals, design.labels[row.factor]))
         if design.cell_sizes.max() > 1:
             row.variance_repeats = shares["repeats"]
@@ -185,20 +191,30 @@ def _add_rewrites_only(rows: list[Evidence], vectors: NDArray[np.floating], samp
             row.add_note(f"no GDV without originals: {reason}")
 
 
+def _set_share(
+    measured: Measured, measure: Measure, value: float, left_out: Floats, settings: Settings
+) -> None:
+    """A measure that runs from 0 to 1, with its interval."""
+    row = measured.row
+    setattr(row, MEASURE_COLUMNS[measure], value)
+    if np.isnan(left_out).any():
+        row.add_note(f"no interval for {measure}: it is undefined without one of the narratives")
+        return
+    half = margin(left_out, settings.confidence, measured.least_error)
+    setattr(row, f"{measure}_low", max(0.0, value - half))
+    setattr(row, f"{measure}_high", min(1.0, value + half))
+    measured.left_out[measure] = left_out.tolist()
+
+
 def _add_probe(measured: Measured, features: Features, sample: Sample, settings: Settings) -> None:
     row = measured.row
     factor, rows = row.factor, sample.distinct(row.factor)
     if (result := probe(features, sample.design, rows, factor, settings)) is None:
         row.add_note(f"no {factor} probe: it needs two {factor}s that can each be split into folds")
         return
-    row.probe_accuracy, row.chance, row.probe_p = result.accuracy, result.chance, result.p_value
-    row.probe_low = max(0.0, result.accuracy - result.margin)
-    row.probe_high = min(1.0, result.accuracy + result.margin)
+    _set_share(measured, "probe", result.accuracy, result.left_out, settings)
+    row.chance, row.probe_simplified = result.chance, result.simplified
     row.probe_folds, row.probe_splits = result.folds, result.splits
-    row.probe_simplified = result.simplified
-    measured.left_out["probe"] = result.left_out.tolist()
-    measured.cell_scores = result.cell_scores.tolist()
-    measured.class_scores = result.class_scores.tolist()
     if (result.predicted != UNNAMED).any():
         measured.predicted = result.predicted.tolist()
     if skipped := len(rows) - result.texts:
@@ -208,22 +224,40 @@ def _add_probe(measured: Measured, features: Features, sample: Sample, settings:
         row.add_note(f"the {factor} probe left out {skipped:,} texts of {cause}")
 
 
-def _add_gdvs_beyond_surface(rows: list[Evidence], residuals: Floats, design: Design) -> None:
-    for row, value in zip(rows, gdv_each(residuals, list(design.labels.values())), strict=True):
-        row.gdv_beyond_surface = _defined(value)
-
-
-def _test_beyond_surface(
-    author: Measured, residuals: Floats, features: Features, sample: Sample, settings: Settings
+def add_style(
+    author: Measured,
+    scaled: Floats,
+    plain: NDArray[np.floating] | csr_array,
+    sample: Sample,
+    settings: Settings,
 ) -> None:
-    """Both tests of the author again, without length and punctuation."""
-    row = author.row
-    if row.gdv_tested is not None and row.gdv_null is not None:
-        rows, tested = _tested(sample, row.factor, settings.seed)
-        distances = CellDistances(standardise(residuals[rows]), tested)
-        values = shuffled_gdvs(distances, tested, row.factor, settings.permutations, settings.seed)
-        author.beyond_shuffles, row.beyond_p = values.tolist(), share_at_most(values, values[0])
-        if (effect := row.gdv_tested - row.gdv_null) < 0:
-            row.surface_share = float(np.clip(1 - (values[0] - values[1:].mean()) / effect, 0, 1))
-    if result := probe(features, sample.design, sample.distinct(row.factor), row.factor, settings):
-        row.beyond_probe_accuracy, row.beyond_probe_p = result.accuracy, result.p_value
+    """The test of style, and how strong the style is."""
+    row, rows = author.row, sample.distinct("author")
+    design = sample.design.subset(rows)
+    if reason := design.why_confounded():
+        row.add_note(f"no test of style: {reason}")
+        return
+    row.consistency, statistics = consistency(scaled[rows], design, settings)
+    author.shuffles["consistency_p_adjusted"] = (-statistics).tolist()
+    row.consistency_p = share_at_most(-statistics, -statistics[0])
+    row.consistency_permutations = len(statistics) - 1
+    row.p_smallest = max(smallest_p(design, "author"), 1 / len(statistics))
+    shares = matching(plain, rows, design, settings.seed)
+    for measure, share in shares.items():
+        _set_share(author, measure, share.value, share.left_out, settings)
+    if "match_accuracy" not in shares:
+        row.add_note("no match_accuracy: no two authors share two narratives")
+    if "style_beats_content" not in shares:
+        row.add_note("no style_beats_content: it needs two texts of one narrative")
+
+
+def add_surface_share(
+    row: Evidence, scaled: Floats, surface: Floats, sample: Sample, settings: Settings
+) -> None:
+    rows = sample.distinct("author")
+    if not significant(row.consistency_p):
+        row.add_note(NO_STYLE_TO_SHARE)
+    elif found := surface_share(scaled[rows], surface[rows], sample.design.subset(rows), settings):
+        row.surface_share, row.surface_share_low, row.surface_share_high = found
+    else:
+        row.add_note(NOT_SEPARABLE)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.special import stdtr, stdtrit
 
 from narrative_layers.evidence.settings import Settings
@@ -12,6 +13,7 @@ from narrative_layers.geometry.arrays import Floats, Ints
 DRAWS = 2000
 _DRAWS_AT_ONCE = 100
 _ROUNDING = 1e-12
+_LEAST_ERROR = 1e-10  # so that two equal estimates do not differ clearly by rounding
 
 
 @lru_cache(maxsize=2)
@@ -52,17 +54,21 @@ class PairedTest:
     """
 
     def __init__(self, left_out: Floats, pairs: Ints, settings: Settings, families: int) -> None:
-        self.freedom, self.families = left_out.shape[1] - 1, families
+        self.freedom, self.families, self.pairs = left_out.shape[1] - 1, families, len(pairs)
         self.largest = _largest_t(left_out, pairs, settings.seed) if len(pairs) > 1 else np.zeros(1)
         self.single = float(stdtrit(self.freedom, (1 + settings.confidence) / 2))
-        miss = (1 - settings.confidence) / families
-        # The exact t distribution of one pair is a floor under the simulation.
-        self.critical = max(
-            float(np.quantile(self.largest, 1 - miss)), float(stdtrit(self.freedom, 1 - miss / 2))
-        )
+        # The interval ends where the p-value reaches 1 - confidence, so the two always agree.
+        miss = 1 - settings.confidence
+        beyond = float(stdtrit(self.freedom, 1 - miss / (4 * families * self.pairs)))
+        self.critical: float = brentq(lambda t: self._p_value(t) - miss, 0, beyond)
+
+    def _p_value(self, t: float) -> float:
+        """The simulation's, kept between that of one pair and Bonferroni's bound for them all."""
+        simulated = ((self.largest >= t).sum() + 1) / (DRAWS + 1)
+        single = 2 * stdtr(self.freedom, -t)
+        return min(1.0, self.families * float(np.clip(simulated, single, self.pairs * single)))
 
     def of(self, difference: float, error: float) -> Uncertainty:
-        t = abs(difference) / max(error, _ROUNDING) if abs(difference) > _ROUNDING else 0
-        simulated = ((self.largest >= t).sum() + 1) / (DRAWS + 1)
-        p = self.families * max(simulated, 2 * stdtr(self.freedom, -t))
-        return Uncertainty(self.critical * error, min(1.0, float(p)), self.single * error)
+        error = max(error, _LEAST_ERROR)
+        p_value = self._p_value(abs(difference) / error)
+        return Uncertainty(self.critical * error, p_value, self.single * error)

@@ -16,13 +16,19 @@ def reads_whole_text(pooling: str | None, layer: int | None) -> bool:
     return layer != 0 or pooling not in ("cls", "last")
 
 
+def beyond_null(row: Evidence) -> float | None:
+    """How far the GDV lies from that of shuffled labels, which is itself lower at some layers than
+    at others. Where the design allows no shuffles, the GDV stands in."""
+    if row.gdv_tested is None or row.gdv_null is None:
+        return row.gdv
+    return row.gdv_tested - row.gdv_null
+
+
 def peak(rows: Sequence[Evidence], measure: Measure, pooling: str | None) -> Evidence | None:
-    """Of one factor's layers: that with the lowest GDV, or with the most accurate probe."""
+    """Of one factor's layers: that with the highest share, or the GDV furthest below its null."""
     rows = [row for row in rows if reads_whole_text(pooling, row.layer)]
-    if measure == "probe":
-        probed = [row for row in rows if row.probe_accuracy is not None]
-        return max(probed, key=lambda row: row.probe_accuracy or 0, default=None)
-    # A constant layer scores 0. Where a class of one text leaves the GDV undefined, that of the
-    # tested texts stands in.
-    varying = [row for row in rows if row.gdv or row.gdv_tested]
-    return min(varying, key=lambda row: row.gdv or row.gdv_tested or 0, default=None)
+    if measure == "gdv":
+        varying = [row for row in rows if row.gdv or row.gdv_tested]  # a constant layer scores 0
+        return min(varying, key=lambda row: beyond_null(row) or 0, default=None)
+    defined = [row for row in rows if value_of(row, measure) is not None]
+    return max(defined, key=lambda row: value_of(row, measure) or 0, default=None)

@@ -1,14 +1,18 @@
-"""The permutation test: the GDV under labels that are shuffled as the design allows."""
+"""Labels shuffled as the design allows, the GDV under them, and the p-values that follow."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import product
+from math import factorial, prod
 
 import numpy as np
 
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.resampling import CellDistances
+from narrative_layers.evidence.settings import Settings
 from narrative_layers.geometry.arrays import Floats, Ints
 
+FEW_ARRANGEMENTS = 5040  # up to here all are counted, so that the seed decides nothing
 MAX_PASSAGES = 5000  # shuffling them singly needs the distance of every pair in memory
 _SMALL_CELLS = 0.3  # the share of cells that may be left out for being small
 _TIE = 1e-9
@@ -49,25 +53,64 @@ def some_passages(design: Design, seed: int) -> Ints:
     return _drawn(design, "narrative", np.full(len(design.cell_sizes), max(2, most)), seed)
 
 
-def shuffled_labels(design: Design, factor: str, permutations: int, seed: int) -> Iterator[Ints]:
-    """Shuffles x cells, a block at a time. All layers get the same ones, as they share the seed."""
+def _members(values: Ints, groups: Ints) -> list[list[int]]:
+    """The values of each group's cells."""
+    ordered = values[np.argsort(groups, kind="stable")]
+    return [part.tolist() for part in np.split(ordered, np.bincount(groups).cumsum()[:-1])]
+
+
+def _swaps_of_equals(items: Iterable[object]) -> int:
+    return prod(map(factorial, Counter(items).values()))
+
+
+def count_arrangements(design: Design, factor: str) -> int:
+    """In how many ways the labels can be dealt to the cells, within each stratum."""
+    strata = _members(design.of_cell[factor], design.strata(factor))
+    return prod(factorial(len(labels)) // _swaps_of_equals(labels) for labels in strata)
+
+
+def smallest_p(design: Design, factor: str) -> float:
+    """The least that any texts could give. Classes with the same strata can trade names without
+    changing a statistic, so those arrangements always tie with the true one."""
+    classes = _members(design.strata(factor), design.of_cell[factor])
+    renamings = _swaps_of_equals(tuple(sorted(strata)) for strata in classes)
+    return renamings / count_arrangements(design, factor)
+
+
+def _orders(labels: list[int]) -> list[tuple[int, ...]]:
+    """Every different order of labels that may repeat."""
+    [(commonest, count)] = Counter(labels).most_common(1)
+    orders = {(commonest,) * count}
+    for label in (label for label in labels if label != commonest):
+        orders = {(*old[:i], label, *old[i:]) for old in orders for i in range(len(old) + 1)}
+    return sorted(orders)
+
+
+def true_and_shuffled(design: Design, factor: str, settings: Settings) -> Iterator[Ints]:
+    """Labelings x cells, a block at a time: the true one, and then the shuffles.
+
+    All layers get the same ones, as they share the seed.
+    """
     labels, strata = design.of_cell[factor], design.strata(factor)
-    random, slots = np.random.default_rng(seed), np.argsort(strata, kind="stable")
-    step = max(1, _LABELS_AT_ONCE // len(labels))
-    for start in range(0, permutations, step):
-        keys = strata + random.random((min(step, permutations - start), len(labels)))
-        labelings = np.empty(keys.shape, dtype=labels.dtype)
-        labelings[:, slots] = labels[np.argsort(keys, axis=1)]
-        yield labelings
+    slots = np.argsort(strata, kind="stable")
+    places = np.argsort(slots)  # of each cell, once the cells are in the order of their strata
+    yield labels[None]
+    if count_arrangements(design, factor) <= max(FEW_ARRANGEMENTS, settings.permutations):
+        by_stratum = map(_orders, _members(labels, strata))
+        every = np.array([sum(parts, ()) for parts in product(*by_stratum)])[:, places]
+        yield every[(every != labels).any(axis=1)]
+        return
+    random, step = np.random.default_rng(settings.seed), max(1, _LABELS_AT_ONCE // len(labels))
+    for start in range(0, settings.permutations, step):
+        keys = strata + random.random((min(step, settings.permutations - start), len(labels)))
+        yield labels[np.argsort(keys, axis=1)[:, places]]
 
 
 def shuffled_gdvs(
-    distances: CellDistances, design: Design, factor: str, permutations: int, seed: int
+    distances: CellDistances, design: Design, factor: str, settings: Settings
 ) -> Floats:
     """The GDV under the true labels, and then under each shuffle."""
-    blocks = chain(
-        [design.of_cell[factor][None]], shuffled_labels(design, factor, permutations, seed)
-    )
+    blocks = true_and_shuffled(design, factor, settings)
     return np.concatenate([distances.gdv(labelings) for labelings in blocks])
 
 

@@ -72,10 +72,10 @@ class CellDistances:
         return np.bincount(labels[cells[first]], self.sums[cells[first], cells[second]], classes)
 
 
-def jackknife_groups(units: Ints, seed: int) -> Ints:
+def jackknife_groups(units: Ints, seed: int, most: int = JACKKNIFE_GROUPS) -> Ints:
     """Each unit alone, or in seeded groups when there are many."""
     _, codes = np.unique(units, return_inverse=True)
-    groups: Ints = np.random.default_rng(seed).permutation(codes.max() + 1) % JACKKNIFE_GROUPS
+    groups: Ints = np.random.default_rng(seed).permutation(codes.max() + 1) % most
     return groups[codes]
 
 
@@ -83,10 +83,16 @@ def jackknife_error(left_out_values: Floats) -> float:
     return float(np.sqrt((len(left_out_values) - 1) * left_out_values.var()))
 
 
-def margin(left_out_values: Floats, confidence: float, least_error: float = 0) -> float:
+def least_error(design: Design) -> float:
+    """Of a share: half a cell. A few narratives can agree exactly by luck, and the jackknife would
+    then see no error at all."""
+    return 0.5 / len(design.cell_sizes)
+
+
+def margin(left_out_values: Floats, confidence: float, least: float = 0) -> float:
     """Half the width of the jackknife's t interval."""
     quantile = stdtrit(len(left_out_values) - 1, (1 + confidence) / 2)
-    return float(quantile * max(jackknife_error(left_out_values), least_error))
+    return float(quantile * max(jackknife_error(left_out_values), least))
 
 
 def without_each_narrative(

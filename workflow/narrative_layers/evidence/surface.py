@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from narrative_layers.corpus.overlap import words
-from narrative_layers.geometry.arrays import Floats, Ints, centre, group_means
+from narrative_layers.geometry.arrays import Floats, Ints, centre, without_means
 
 # The marks of other scripts count as the Latin mark that does the same job.
 _MARKS = {
@@ -53,24 +53,22 @@ def surface_features(texts: Sequence[str]) -> Floats:
     return np.hstack([lengths, (lengths[:, :1] - bends).clip(0), rates])
 
 
-def affordable(surface: Floats, authors: Ints) -> Floats:
-    """As many features as the texts can bear, starting with those that differ most by author.
-
-    Each feature removes about one text's worth of any effect by chance. All of them together would
-    explain away the style of a small study, even if they had nothing to do with it.
-    """
-    centred = centre(surface)
-    between = np.bincount(authors) @ group_means(centred, authors) ** 2
-    share = between / (centred**2).sum(axis=0).clip(1e-30)
-    count = max(1, len(surface) // TEXTS_FOR_A_FEATURE)
-    return surface[:, np.sort(np.argsort(-share, kind="stable")[:count])]
+def most_telling(between: Floats, within: Floats, count: int) -> Ints:
+    """The features that differ most between authors, for a study too small to fit them all."""
+    ratio = between.var(axis=0) / within.var(axis=0).clip(1e-30)
+    return np.sort(np.argsort(-ratio, kind="stable")[: max(1, count)])
 
 
-def remove_surface(vectors: Floats, surface: Floats, fitted_on: Ints) -> Floats:
-    """What is left of the vectors after a least-squares regression on the surface."""
-    known = centre(surface[fitted_on])
-    scale = np.divide(1, known.std(axis=0), out=np.zeros(known.shape[1]), where=known.any(axis=0))
-    slopes = np.linalg.pinv(known * scale, rcond=1e-6) @ vectors[fitted_on]
-    predicted = (surface - surface[fitted_on].mean(axis=0)) * scale @ slopes
-    residuals: Floats = vectors - predicted
-    return residuals
+def slopes(centred: Floats, vectors: Floats) -> Floats:
+    """Features x dimensions, by least squares. A feature that does not vary gets slopes of 0."""
+    deviation = centred.std(axis=0)
+    scale = np.divide(1, deviation, out=np.zeros_like(deviation), where=deviation > 0)
+    return np.asarray(scale[:, None] * np.linalg.pinv(centred * scale, rcond=1e-6) @ vectors)
+
+
+def remove_surface(vectors: Floats, surface: Floats, authors: Ints) -> Floats:
+    """What is left after a regression across all texts. It also takes any style that goes with the
+    surface, and by chance about one text's worth of any effect for each feature."""
+    centred, within = centre(surface), without_means(surface, authors)
+    known = centred[:, most_telling(centred - within, within, len(surface) // TEXTS_FOR_A_FEATURE)]
+    return without_means(vectors - known @ slopes(known, vectors), np.zeros_like(authors))

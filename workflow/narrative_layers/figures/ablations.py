@@ -1,4 +1,4 @@
-"""The GDV and the probe, with one thing taken away from the texts or the encoder."""
+"""Every measure, with one thing taken away from the texts or the encoder."""
 
 from itertools import cycle
 

@@ -3,12 +3,19 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Measure = Literal["gdv", "probe"]
-MEASURE_COLUMNS: dict[Measure, str] = {"gdv": "gdv", "probe": "probe_accuracy"}  # of evidence.csv
+Measure = Literal["gdv", "probe", "match_accuracy", "style_beats_content"]
+# Each one's column of evidence.csv. Its interval is in MEASURE_low and MEASURE_high.
+MEASURE_COLUMNS: dict[Measure, str] = {
+    "gdv": "gdv",
+    "probe": "probe_accuracy",
+    "match_accuracy": "match_accuracy",
+    "style_beats_content": "style_beats_content",
+}
 MEASURES = tuple(MEASURE_COLUMNS)
+BELOW_CHANCE = "no interval: the control is itself below chance"
+EVEN = 0.5  # the last two measures' value where nothing favours either side
 # Against its own peak; against the first encoder and pooling, at two depths; against a control.
 Kind = Literal["layers", "peaks", "last layers", "control"]
-ALPHA = 0.05
 
 
 @dataclass(slots=True, kw_only=True)
@@ -30,7 +37,8 @@ class Contrast:
 
     @property
     def clear(self) -> bool:
-        return self.p_adjusted is not None and self.p_adjusted < ALPHA
+        """Whether the interval, at the study's own confidence, leaves out 0."""
+        return self.low is not None and self.high is not None and self.low * self.high > 0
 
     @property
     def stronger(self) -> bool:

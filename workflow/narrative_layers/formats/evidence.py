@@ -6,8 +6,16 @@ from dataclasses import dataclass
 NO_INTERACTION = "no interaction: most narratives have only one author"
 NO_WITHIN = "no gdv_within: removing the works' means would remove their authors too"
 NO_REPEATS = "no variance share for repeats: each cell has one text"
-EXPECTED_GAPS = (NO_INTERACTION, NO_WITHIN, NO_REPEATS)
+NO_STYLE_TO_SHARE = "no surface_share: this layer shows no style to share out"
+# The report has its own sentence for this one.
+NOT_SEPARABLE = "no surface_share: length and punctuation cannot be separated from the author"
+EXPECTED_GAPS = (NO_INTERACTION, NO_WITHIN, NO_REPEATS, NO_STYLE_TO_SHARE, NOT_SEPARABLE)
+ALPHA = 0.05  # a test finds an effect if its p is at most this
 TOP_UNITS = 0.05  # the share of the units that top_units_share is about
+
+
+def significant(p_value: float | None) -> bool:
+    return p_value is not None and p_value <= ALPHA
 
 
 @dataclass(slots=True, kw_only=True)
@@ -31,9 +39,21 @@ class Evidence:
     variance_repeats: float | None = None
     probe_low: float | None = None
     probe_high: float | None = None
-    probe_p: float | None = None
-    probe_p_adjusted: float | None = None
+    # From here to the note, the columns are about style, and so are in the author's rows alone.
+    consistency: float | None = None
+    consistency_p: float | None = None
+    consistency_p_adjusted: float | None = None
+    consistency_permutations: int | None = None
     p_smallest: float | None = None
+    match_accuracy: float | None = None
+    match_accuracy_low: float | None = None
+    match_accuracy_high: float | None = None
+    style_beats_content: float | None = None
+    style_beats_content_low: float | None = None
+    style_beats_content_high: float | None = None
+    surface_share: float | None = None
+    surface_share_low: float | None = None
+    surface_share_high: float | None = None
     note: str = ""
     nested: bool = False
     gdv_tested: float | None = None
@@ -43,12 +63,6 @@ class Evidence:
     probe_splits: int | None = None
     probe_simplified: bool | None = None
     gdv_beyond_surface: float | None = None
-    surface_share: float | None = None
-    beyond_p: float | None = None
-    beyond_p_adjusted: float | None = None
-    beyond_probe_accuracy: float | None = None
-    beyond_probe_p: float | None = None
-    beyond_probe_p_adjusted: float | None = None
     top_units_share: float | None = None
     top_units_rotated: float | None = None
     top_units_p: float | None = None

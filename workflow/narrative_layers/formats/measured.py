@@ -17,14 +17,12 @@ class Measured:
     """One factor at one layer."""
 
     row: Evidence
-    # The GDV under the true labels and then under each shuffle, for the adjustment across layers.
-    shuffles: list[float] = field(default_factory=list)
-    beyond_shuffles: list[float] = field(default_factory=list)
-    # For the contrasts: the jackknife's values of "gdv" and "probe", and what each cell and
-    # each class add to the probe's accuracy.
+    # By the column of its adjusted p: a test's statistic under the true labels and then under each
+    # shuffle, where lower is stronger.
+    shuffles: dict[str, list[float]] = field(default_factory=dict)
+    # For the contrasts: each measure's values in the jackknife, and the least error of a share.
     left_out: dict[str, list[float]] = field(default_factory=dict)
-    cell_scores: list[float] = field(default_factory=list)
-    class_scores: list[float] = field(default_factory=list)
+    least_error: float = 0
     # Splits x texts. Classes are numbered in the order in which they first appear in the corpus.
     predicted: list[list[int]] = field(default_factory=list)
     unit_shares: list[float] = field(default_factory=list)

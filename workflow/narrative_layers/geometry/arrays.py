@@ -77,3 +77,11 @@ def group_sums(values: Floats, groups: Ints) -> Floats:
 def group_means(values: Floats, groups: Ints) -> Floats:
     means: Floats = group_sums(values, groups) / np.bincount(groups)[:, None]
     return means
+
+
+def without_means(values: Floats, groups: Ints) -> Floats:
+    """Subtract each group's mean. A dimension with nothing left but rounding becomes exactly zero,
+    since it would count in full once it is scaled."""
+    residuals: Floats = values - group_means(values, groups)[groups]
+    residuals[:, np.abs(residuals).max(axis=0) < 1e-9] = 0
+    return residuals

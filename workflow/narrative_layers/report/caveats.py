@@ -3,20 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from narrative_layers.evidence.peaks import reads_whole_text
 from narrative_layers.formats.evidence import EXPECTED_GAPS
 from narrative_layers.formats.origins import Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import plain_rows, select
 from narrative_layers.limits import MAX_UNKNOWN_SHARE
 from narrative_layers.report.sources import doubts_about
-from narrative_layers.report.verdict import ALPHA
 from narrative_layers.report.wording import counted
 
 FEW_NARRATIVES = 20
 NOTABLE_COPYING = 0.1
 NOTABLE_UNKNOWN = 0.01
-NOTABLE_SURFACE = 0.5
 
 
 def _of_the_texts(results: Results) -> Iterator[str]:
@@ -47,22 +44,6 @@ def _of_the_texts(results: Results) -> Iterator[str]:
         yield f"With {few}, all estimates are rough."
 
 
-def _of_the_surface(results: Results) -> Iterator[str]:
-    style = select(results.evidence, factor="author")
-    style = style[list(map(reads_whole_text, style["pooling"], style["layer"], strict=True))]
-    found = style[(style["p_adjusted"] < ALPHA) | (style["probe_p_adjusted"] < ALPHA)]
-    # Where the design allows no permutation test, the probe's loss stands in for the GDV's.
-    lost = 1 - (found["beyond_probe_accuracy"] - found["chance"]) / (
-        found["probe_accuracy"] - found["chance"]
-    )
-    shares = found["surface_share"].fillna(lost.clip(0, 1))
-    if shares.median() >= NOTABLE_SURFACE:
-        yield (
-            f"Length and punctuation account for {shares.median():.0%} of the style effect "
-            "(the median of the layers that show one)."
-        )
-
-
 def _of_the_rewriting(provenance: Provenance) -> Iterator[str]:
     if stand_ins := provenance["model_written_stand_ins"]:
         yield f"These excerpts are model-written stand-ins: {', '.join(stand_ins)}."
@@ -85,7 +66,6 @@ def caveats(results: Results, provenance: Provenance) -> list[str]:
     notes = dict.fromkeys(note for cell in cells for note in cell.split("; ") if note)
     return [
         *doubts_about(provenance),
-        *_of_the_surface(results),
         *_of_the_texts(results),
         *_of_the_rewriting(provenance),
         *(_in_the_studys_words(note, results) for note in notes if note not in EXPECTED_GAPS),

@@ -6,7 +6,7 @@ from itertools import cycle, product
 
 from narrative_layers.catalogue import ABLATIONS, CONTROLS, GDV_VARIANTS
 from narrative_layers.figures.palette import FACTOR_COLOURS, colour_and_shape
-from narrative_layers.formats.contrast import MEASURE_COLUMNS, MEASURES, Measure
+from narrative_layers.formats.contrast import EVEN, MEASURE_COLUMNS, MEASURES, Measure
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.evidence import TOP_UNITS, Evidence
 from narrative_layers.formats.results import Results
@@ -14,7 +14,18 @@ from narrative_layers.formats.tables import plain_rows
 from narrative_layers.report.view import View
 
 Values = list[float | None]
-_AXES = {"gdv": "GDV (lower: tighter clusters)", "probe": "Share named correctly"}
+_TITLES: dict[Measure, str] = {
+    "gdv": "Clustering by {factor}",
+    "probe": "Naming the {factor}",
+    "match_accuracy": "Matching the {factor}",
+    "style_beats_content": "Nearer by {factor} than by {narrative}",
+}
+_AXES: dict[Measure, str] = {
+    "gdv": "GDV (lower: tighter clusters)",
+    "probe": "Share named correctly",
+    "match_accuracy": "Share matched correctly",
+    "style_beats_content": "Share of comparisons",
+}
 _DASHES = ("dashed", "dashdot", "dotted", "longdash")
 _GREY = "#777777"
 
@@ -58,8 +69,9 @@ def _estimate(name: str, rows: Sequence[Evidence], measure: Measure, colour: str
     return line
 
 
-def _title(view: View, factor: str, measure: Measure) -> str:
-    return f"{'Clustering by' if measure == 'gdv' else 'Naming the'} {view.words[factor]}"
+def _chart(view: View, factor: str, measure: Measure, lines: list[Line]) -> Chart:
+    title = _TITLES[measure].format(factor=view.words[factor], **view.words)
+    return Chart(title, _AXES[measure], lines, percent=measure != "gdv")
 
 
 def _beside_controls(view: View, factor: str, measure: Measure) -> Chart:
@@ -70,10 +82,11 @@ def _beside_controls(view: View, factor: str, measure: Measure) -> Chart:
         lines += [line for line in variants if line.values != lines[0].values]
     else:
         for shape, (control, dash) in enumerate(zip(CONTROLS, cycle(_DASHES)), 1):
-            level = _column(view.rows(factor, control.name), "probe_accuracy") * len(rows)
+            level = _column(view.rows(factor, control.name), MEASURE_COLUMNS[measure]) * len(rows)
             lines.append(Line(control.label, lines[0].layers, level, control.colour, dash, shape))
-        lines.append(_line("Chance", rows, "chance", _GREY, "solid"))
-    return Chart(_title(view, factor, measure), _AXES[measure], lines, measure == "probe")
+        chance: Values = _column(rows, "chance") if measure == "probe" else [EVEN] * len(rows)
+        lines.append(Line("Chance", lines[0].layers, chance, _GREY))
+    return _chart(view, factor, measure, lines)
 
 
 def _beside_ablations(view: View, factor: str, measure: Measure) -> Chart:
@@ -82,7 +95,7 @@ def _beside_ablations(view: View, factor: str, measure: Measure) -> Chart:
         rows = view.rows(factor, each.name)
         lines.append(_line(each.label, rows, MEASURE_COLUMNS[measure], each.colour, dash))
         lines[-1].shape = shape
-    return Chart(_title(view, factor, measure), _AXES[measure], lines, measure == "probe")
+    return _chart(view, factor, measure, lines)
 
 
 def _localisation(view: View) -> Chart:

@@ -12,6 +12,7 @@ from narrative_layers.report.wording import difference_text, listed, value_text
 QUESTIONS: tuple[tuple[str, Measure, str], ...] = (
     ("narrative", "gdv", "Tightest clusters by {narrative}"),
     ("author", "gdv", "Tightest clusters by {author}"),
+    ("author", "match_accuracy", "Best at matching the {author}"),
     ("author", "probe", "Best at naming the {author}"),
 )
 

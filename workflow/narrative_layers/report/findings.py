@@ -3,8 +3,8 @@
 from itertools import product
 
 from narrative_layers.catalogue import CONTROLS
-from narrative_layers.evidence.peaks import peak, reads_whole_text
-from narrative_layers.formats.contrast import MEASURES, Measure
+from narrative_layers.evidence.peaks import beyond_null, peak, reads_whole_text, value_of
+from narrative_layers.formats.contrast import BELOW_CHANCE, MEASURES, Measure
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.report.view import View
 from narrative_layers.report.wording import difference_text, layers_named, value_text
@@ -25,32 +25,30 @@ def where_strongest(view: View, factor: str, measure: Measure) -> str:
     return f"the peak is {'somewhere among' if len(layers) > 1 else 'at'} {layers_named(layers)}"
 
 
-def _against_controls(view: View, factor: str, *, plain: bool) -> str:
+def against_controls(view: View, factor: str, measure: Measure) -> str:
     """The encoder's best layer, beside the controls that count words or letters."""
-    best = view.peak(factor, "probe")
+    best = view.peak(factor, measure)
     rivals = [
-        (row, control, contrast)
+        (row, contrast)
         for control in CONTROLS
         if control.lexical and best
         for row in view.rows(factor, control.name)
         for contrast in view.compared(
-            kind="control", against=control.name, factor=factor, measure="probe", layer=best.layer
+            kind="control", against=control.name, factor=factor, measure=measure, layer=best.layer
         )
     ]
     if not rivals:
         return ""
     # Name the control that is hardest to beat: one that was not beaten, and else the better one.
-    row, control, contrast = min(
-        rivals, key=lambda r: (r[2].clear and r[2].stronger, r[2].difference)
+    row, contrast = min(
+        rivals,
+        key=lambda r: (r[1].note == BELOW_CHANCE, r[1].clear and r[1].stronger, r[1].difference),
     )
-    score = value_text(row.probe_accuracy, "probe")
-    name = f"the control of {control.label[0].lower()}{control.label[1:]}, at {score}"
-    if plain:
-        name = f"the {score} of a control that only counts {control.name}, with no language model"
-    else:
-        name += f" ({difference_text(contrast)})"
-    if contrast.stronger and any(row.probe_simplified for row, _, _ in rivals):
-        return " At this size the controls use a weaker classifier, and are not compared."
+    score = value_text(value_of(row, measure), measure)
+    name = f"the {score} of a control that only counts {contrast.against}"
+    if contrast.low is None:
+        return f" That is not compared with {name} ({contrast.note})."
+    name += f" ({difference_text(contrast)})"
     if contrast.clear:
         return f" That is {'above' if contrast.stronger else 'below'} {name}."
     return f" This study cannot tell that from {name}."
@@ -78,7 +76,7 @@ def _layer_left_out(view: View) -> str:
 
 
 def summary(view: View) -> dict[str, str]:
-    """By heading, for a reader who knows none of the terms."""
+    """The GDV and the probe by heading, for a reader who knows none of the terms."""
     found, best = {}, view.peak("author", "probe")
     if clustering := [text for f in FACTORS if (text := _clustering_in_brief(view, f))]:
         found["Clustering"] = (
@@ -91,7 +89,7 @@ def summary(view: View) -> dict[str, str]:
             f"On {view.words['narrative']}s that it was not trained on, it names the "
             f"{view.words['author']} "
             f"{best.probe_accuracy:.0%} of the time at its best layer; guessing gives "
-            f"{best.chance * 100:.3g}%.{_against_controls(view, 'author', plain=True)}"
+            f"{best.chance * 100:.3g}%.{against_controls(view, 'author', 'probe')}"
         )
     if left_out := _layer_left_out(view):
         found["Left out"] = left_out
@@ -102,7 +100,10 @@ def _clustering(view: View, factor: str) -> str:
     name, row = view.words[factor], view.peak(factor, "gdv")
     if row is None:
         return f"There is no GDV by {name} to report."
-    text = f"The GDV by {name} is lowest at layer {row.layer}"
+    where = "is lowest" if row.gdv_null is None else "lies furthest below that of shuffled labels"
+    if (beyond_null(row) or 0) >= 0:
+        where = "comes nearest to clustering"
+    text = f"The GDV by {name} {where} at layer {row.layer}"
     if row.gdv is not None:
         text += f": {row.gdv:z.3f}"
     if row.gdv_low is not None:
@@ -127,29 +128,14 @@ def _decoding(view: View, factor: str) -> str | None:
     return (
         f"For unseen {unseen}s, the probe names the {name} {best.probe_accuracy:.0%} of the time "
         f"at layer {best.layer} (chance {best.chance * 100:.3g}%; "
-        f"{where_strongest(view, factor, 'probe')}).{_against_controls(view, factor, plain=False)}"
+        f"{where_strongest(view, factor, 'probe')}).{against_controls(view, factor, 'probe')}"
     )
-
-
-def _surface(view: View) -> str | None:
-    parts, name = [], view.words["author"]
-    if (row := view.peak("author", "gdv")) and row.gdv_beyond_surface is not None:
-        parts.append(f"the GDV by {name} at layer {row.layer} is {row.gdv_beyond_surface:z.3f}")
-        if row.beyond_p_adjusted is not None:
-            parts[-1] += f" (adjusted p = {row.beyond_p_adjusted:.2g})"
-    if (best := view.peak("author", "probe")) and best.beyond_probe_accuracy is not None:
-        parts.append(
-            f"the {name} probe at layer {best.layer} scores {best.beyond_probe_accuracy:.0%}"
-        )
-    removed = "With the effect of length and punctuation removed from the vectors"
-    return f"{removed}, {', and '.join(parts)}." if parts else None
 
 
 def details(view: View) -> list[str]:
     sentences = [
         *(_clustering(view, factor) for factor in FACTORS),
         _decoding(view, "author"),
-        _surface(view),
         _decoding(view, "narrative"),
         _layer_left_out(view),
     ]

@@ -2,19 +2,24 @@
 
 from narrative_layers.catalogue import ABLATIONS, Ablation
 from narrative_layers.evidence.peaks import reads_whole_text, value_of
-from narrative_layers.formats.contrast import ALPHA, Contrast
+from narrative_layers.formats.contrast import Contrast, Measure
 from narrative_layers.formats.corpus import FACTORS
-from narrative_layers.formats.evidence import TOP_UNITS, Evidence
+from narrative_layers.formats.evidence import ALPHA, TOP_UNITS, Evidence, significant
 from narrative_layers.report.verdict import finds_factor
 from narrative_layers.report.view import View
-from narrative_layers.report.wording import layers_named, listed, value_text
+from narrative_layers.report.wording import layers_named, listed, span, value_text
 
 LOCALISED = 1.5  # times the concentration of the rotated vectors
 _UNCONFIRMED = "which this study cannot tell from no change"
+_SUBJECTS: dict[Measure, str] = {
+    "match_accuracy": "matching the {author}",
+    "style_beats_content": "the share of texts nearer by {author} than by {narrative}",
+    "probe": "the {author} probe",
+}
 RULES = (
     f"A factor is “localised” at a layer if its top units hold at least {LOCALISED} times what "
-    f"they do after a rotation, with an adjusted p below {ALPHA}, and one of the verdict's two "
-    "tests finds the factor there."
+    f"they do after a rotation, with an adjusted p of at most {ALPHA}, and the factor is found "
+    "there: style by the test of consistency, and the other factor by that of its GDV."
 )
 
 
@@ -46,12 +51,12 @@ def _effect_on_gdv(view: View, ablation: Ablation, factor: str) -> str | None:
     return f"{subject} {' and '.join(moves)} (the largest clear change in the GDV is {change})."
 
 
-def _effect_on_probe(view: View, ablation: Ablation) -> str | None:
-    best = view.peak("author", "probe")
-    wanted = {"factor": "author", "measure": "probe", "layer": best and best.layer}
+def _effect_at_peak(view: View, ablation: Ablation, measure: Measure, subject: str) -> str | None:
+    best = view.peak("author", measure)
+    wanted = {"factor": "author", "measure": measure, "layer": best and best.layer}
     for row in view.compared(kind="control", against=ablation.name, **wanted):
         return (
-            f"At layer {row.layer}, the {view.words['author']} probe goes "
+            f"At layer {row.layer}, {subject.format(**view.words)} goes "
             f"{_change(view, ablation, row)}, {'a clear change' if row.clear else _UNCONFIRMED}."
         )
     return None
@@ -64,28 +69,19 @@ def describe_ablations(view: View) -> dict[str, str]:
         if rows := view.rows("author", ablation.name):
             notes = [note for note in rows[-1].note.split("; ") if note and note not in usual]
             effects = [_effect_on_gdv(view, ablation, factor) for factor in FACTORS]
-            effects.append(_effect_on_probe(view, ablation))
+            effects += [_effect_at_peak(view, ablation, *each) for each in _SUBJECTS.items()]
             verb = "removes" if any(effects) else "would remove"
             first = "; ".join([f"This {verb} {ablation.removes}", *notes])
             found[ablation.label] = " ".join([f"{first}.", *filter(None, effects)])
     return found
 
 
-def _span(rows: list[Evidence], column: str, form: str) -> str:
-    values = [getattr(row, column) for row in rows]
-    return " to ".join(dict.fromkeys(format(value, form) for value in (min(values), max(values))))
-
-
-def _clear(p: float | None) -> bool:
-    return p is not None and p < ALPHA
-
-
 def _concentration(name: str, rows: list[Evidence]) -> str:
     # Without an effect, the shares hold only what leaks in from single works or cells.
     found = [r for r in rows if finds_factor(r)]
     if not found:
-        return f"No effect of the {name} was found, so there is none to localise."
-    above = [row for row in found if _clear(row.top_units_p_adjusted)]
+        return f"No test showed an effect of the {name}, so nothing is said of where it lies."
+    above = [row for row in found if significant(row.top_units_p_adjusted)]
     strong = [
         r for r in above if (r.top_units_share or 0) >= LOCALISED * (r.top_units_rotated or 0)
     ]
@@ -93,8 +89,8 @@ def _concentration(name: str, rows: list[Evidence]) -> str:
     if strong:
         answer = f"The {name} is localised at {layers_named(row.layer or 0 for row in strong)}"
     text = (
-        f"{answer}. The top {TOP_UNITS:.0%} of units hold {_span(rows, 'top_units_share', '.1%')} "
-        f"of its variance, against {_span(rows, 'top_units_rotated', '.1%')} after rotation."
+        f"{answer}. The top {TOP_UNITS:.0%} of units hold {span(rows, 'top_units_share', '.1%')} "
+        f"of its variance, against {span(rows, 'top_units_rotated', '.1%')} after rotation."
     )
     if above and not strong:
         text += f" The excess is small but clear at {layers_named(r.layer or 0 for r in above)}."
@@ -102,7 +98,7 @@ def _concentration(name: str, rows: list[Evidence]) -> str:
 
 
 def _sharing(rows: list[Evidence]) -> str:
-    clear = [row for row in rows if _clear(row.unit_overlap_p_adjusted)]
+    clear = [row for row in rows if significant(row.unit_overlap_p_adjusted)]
     more = [r.layer or 0 for r in clear if (r.unit_overlap or 0) > (r.unit_overlap_rotated or 0)]
     less = [row.layer or 0 for row in clear if row.layer not in more]
     parts = [f"{w} at {layers_named(at)}" for w, at in (("more", more), ("less", less)) if at]
@@ -111,8 +107,8 @@ def _sharing(rows: list[Evidence]) -> str:
         answer = f"share units {listed(parts)} than after rotation"
     return (
         f"The two factors {answer}. Across units, their shares correlate at "
-        f"{_span(rows, 'unit_overlap', 'z.2f')}, against "
-        f"{_span(rows, 'unit_overlap_rotated', 'z.2f')}."
+        f"{span(rows, 'unit_overlap', 'z.2f')}, against "
+        f"{span(rows, 'unit_overlap_rotated', 'z.2f')}."
     )
 
 

@@ -9,9 +9,10 @@ from narrative_layers.evidence.controls import GDV_TERMS, MIN_TEXTS_OF_A_TERM, S
 from narrative_layers.evidence.copies import NEAR_COPY_OVERLAP
 from narrative_layers.evidence.design import OTHER
 from narrative_layers.evidence.localisation import ROTATIONS
+from narrative_layers.evidence.matching import COMPARISONS
 from narrative_layers.evidence.paired import DRAWS
 from narrative_layers.evidence.ridge import DENSE_PENALTY, SPARSE_PENALTY
-from narrative_layers.evidence.surface import KINDS, TEXTS_FOR_A_FEATURE
+from narrative_layers.evidence.surface import KINDS
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.evidence import TOP_UNITS, Evidence
 from narrative_layers.formats.origins import Provenance
@@ -94,7 +95,7 @@ def _tests(
     if row.factor == "author" and mixed:
         shuffled = f"whole cells within each shared narrative, and of the other works among {name}s"
     if row.permutations is None:
-        yield f"The design allowed no permutation test of the {name}."
+        yield f"The design allowed no permutation test of the {name}'s GDV."
     else:
         subset = (
             f", on {row.texts_tested:,} texts (a random sample that balances the design, with each "
@@ -119,25 +120,39 @@ def _tests(
 def _shared_by_tests(
     rows: list[Evidence], controls: list[Evidence], names: dict[str, str]
 ) -> Iterator[str]:
-    if any(row.permutations for row in rows):
+    style = rows[-1]
+    if style.consistency_permutations:
+        yield (
+            "Style was tested by its consistency: the mean cosine between one {author}'s cell "
+            "means in different {narrative}s, after subtracting the mean of the cells that could "
+            "swap labels, with U-centring (Szekely and Rizzo) among works of one {author}. The "
+            "studentised statistic was compared with {count:,} permutations of those labels, on "
+            "all texts except that one which shared {overlap:.0%} of its four-word runs with one "
+            "under another {narrative} counted once."
+        ).format(count=style.consistency_permutations, overlap=NEAR_COPY_OVERLAP, **names)
+    if style.match_accuracy is not None or style.style_beats_content is not None:
+        yield (
+            f"The strength of style was measured by comparisons of cosines, from {COMPARISONS:,} "
+            f"random draws of texts, with a jackknife over {names['narrative']}s."
+        )
+    if any(row.permutations or row.consistency_permutations for row in rows):
         yield "Permutation p-values were adjusted across layers by the maximum statistic."
     if any(row.probe_accuracy is not None for row in rows):
         yield (
             f"The probe was a ridge classifier (penalty {DENSE_PENALTY:g} on standardised "
             f"features, {SPARSE_PENALTY:g} on TF-IDF) that weighted classes and their cells "
-            "equally, with all scaling and vocabulary fitted inside the folds. Its balanced "
-            "accuracy was tested against chance by a jackknife t test, with Holm's adjustment "
-            "across layers. "
-            f"A text that shared {NEAR_COPY_OVERLAP:.0%} of its four-word runs with one under "
-            f"another {names['narrative']} counted once in the tests of style."
+            "equally, with all scaling and vocabulary fitted inside the folds. It chose among the "
+            "classes that the design allowed for a text, and chance was the balanced accuracy of "
+            "its answers under permuted labels."
         )
     if any(row.probe_simplified for row in controls):
         yield "Where ridge was too slow for TF-IDF, the nearest class mean by cosine stood in."
-    if any(row.gdv_beyond_surface is not None for row in rows):
+    if any(row.surface_share is not None for row in rows):
         yield (
-            "To separate style from surface, the log length (piecewise linear) and the rates of "
-            f"{len(KINDS)} kinds of punctuation and line break were regressed out of the vectors "
-            f"(at most one feature for every {TEXTS_FOR_A_FEATURE} texts)."
+            f"The vectors were regressed, within {names['author']}s, on the log length (piecewise "
+            f"linear) and the rates of up to {len(KINDS)} kinds of punctuation and line break. The "
+            "surface's share was the part of the consistent differences between "
+            f"{names['author']}s that those slopes predicted."
         )
 
 

@@ -11,12 +11,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from narrative_layers.catalogue import PROJECTIONS
 from narrative_layers.figures.palette import colour_and_shape, styles_of_works, works_by_author
-from narrative_layers.formats.contrast import MEASURES
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.origins import Origins, Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import plain_rows
 from narrative_layers.report import charts, comparison, findings, makeup, resemblance, verdict
+from narrative_layers.report.answers import answers
 from narrative_layers.report.caveats import caveats
 from narrative_layers.report.confusion import describe_confusion
 from narrative_layers.report.gallery import figures
@@ -74,6 +74,7 @@ def _section(results: Results, view: View, provenance: Provenance) -> dict[str, 
     return {
         "name": view.name,
         "headline": view.headline,
+        "answers": answers(view),
         "summary": findings.summary(view),
         "details": findings.details(view),
         "cells": comparison.cells(view),
@@ -101,7 +102,9 @@ def render_page(
             for own, view in zip(narrowed, views, strict=True)
         ]
     )
-    [overview] = charts.finished([{f"overview-{m}": charts.overview(views, m) for m in MEASURES}])
+    [overview] = charts.finished(
+        [{f"overview-{m}": charts.overview(views, m) for m in ("gdv", "probe")}]
+    )
     classes = {factor: _classes(results, factor) for factor in FACTORS}
     data = {
         "study": config["study"],

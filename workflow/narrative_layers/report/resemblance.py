@@ -3,9 +3,9 @@
 import pandas as pd
 
 from narrative_layers.evidence.peaks import reads_whole_text
+from narrative_layers.formats.evidence import ALPHA
 from narrative_layers.formats.results import Results
 
-ALPHA = 0.05
 UNCHECKED = (
     "Whether the imitations resemble the real authors is unchecked. "
     "The setting “reference” checks it."

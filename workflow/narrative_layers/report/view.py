@@ -10,7 +10,7 @@ from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import records
-from narrative_layers.report.verdict import Verdict, verdict
+from narrative_layers.report.verdict import Verdict, dominance, verdict
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ class View:
 
     @property
     def verdict(self) -> Verdict:
-        return verdict(*map(self.whole_text_rows, FACTORS))
+        return verdict(self.whole_text_rows("author"))
 
     @property
     def headline(self) -> str:
-        return self.verdict.format(**self.words)
+        return f"{self.verdict} {dominance(self.whole_text_rows('author'))}".format(**self.words)

@@ -1,9 +1,10 @@
 """Lists, layers and numbers, as the report's sentences write them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from narrative_layers.formats.contrast import Contrast, Measure
+from narrative_layers.formats.evidence import Evidence
 
 
 def listed(items: Iterable[str]) -> str:
@@ -30,9 +31,18 @@ def value_text(value: float | None, measure: Measure) -> str:
     return f"{value:z.3f}" if measure == "gdv" else f"{value:.0%}"
 
 
+def span(rows: Sequence[Evidence], column: str, form: str) -> str:
+    """Such as "7% to 9%", from a column's least value to its greatest."""
+    values = [getattr(row, column) for row in rows]
+    return " to ".join(dict.fromkeys(format(value, form) for value in (min(values), max(values))))
+
+
 def difference_text(row: Contrast) -> str:
-    scale, form, unit = (1, "+z.3f", "") if row.measure == "gdv" else (100, "+z.0f", " points")
-    text = f"{scale * row.difference:{form}}{unit}"
+    scale, digits, unit = (1, 3, "") if row.measure == "gdv" else (100, 0, " points")
     if row.low is None or row.high is None:
-        return f"{text}, untested"
-    return f"{text}, interval {scale * row.low:{form}} to {scale * row.high:{form}}"
+        return f"{scale * row.difference:+z.{digits}f}{unit}, untested"
+    # An end that was rounded to 0 would hide whether the interval leaves out 0.
+    while any(end and not round(scale * end, digits) for end in (row.low, row.high)) and digits < 6:
+        digits += 1
+    value, low, high = (f"{scale * x:+z.{digits}f}" for x in (row.difference, row.low, row.high))
+    return f"{value}{unit}, interval {low} to {high}"

@@ -1,0 +1,95 @@
+"""The test of style: do an author's texts lie in one direction from their fellows in every story?
+
+It multiplies only vectors from different narratives. Without a style such a product is 0 on
+average, whatever the sizes and spreads of the cells, so no text has to be left out for balance.
+"""
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from narrative_layers.evidence.design import Design
+from narrative_layers.evidence.permutation import true_and_shuffled
+from narrative_layers.evidence.settings import Settings
+from narrative_layers.geometry.arrays import Floats, Ints, group_means, without_means
+
+_NUMBERS_AT_ONCE = 300_000  # so that the authors' sums stay in the processor's cache
+
+
+def departures(values: Floats, design: Design) -> Floats:
+    """Each cell's mean, minus that of the cells with which it could swap authors."""
+    return without_means(group_means(values, design.cell), design.strata("author"))
+
+
+def u_centring(pair_weights: Floats) -> Floats:
+    """For each work, the term that U-centring (Szekely and Rizzo) takes from all its pairs.
+
+    `pair_weights` has, along its last axis, the total weight of each work's pairs. Subtracting the
+    mean of the works makes their products negative, and most of all those of works that scatter
+    widely. Weights from which these terms are taken sum to 0 for every work, which undoes that.
+    """
+    works = pair_weights.shape[-1]
+    if works < 3:
+        return np.zeros_like(pair_weights)
+    total = pair_weights.sum(axis=-1, keepdims=True)
+    return np.asarray((pair_weights - total / (2 * (works - 1))) / (works - 2))
+
+
+def _of_fellows(values: Floats, labelings: Ints) -> Floats:
+    """Labelings x cells: the sum of `values` over the other cells that have the same label."""
+    slots = labelings + (labelings.max(initial=0) + 1) * np.arange(len(labelings))[:, None]
+    sums = np.bincount(slots.ravel(), np.tile(values, len(labelings)))
+    return np.asarray(sums[slots] - values)
+
+
+def _summed_products(directions: Floats, labelings: Ints) -> Floats:
+    """For each labeling, over the ordered pairs of cells with one label, and each cell with itself.
+
+    That is the squared length of each label's sum, so no matrix of all pairs is needed.
+    """
+    labels, totals = labelings.max() + 1, []
+    step = max(1, _NUMBERS_AT_ONCE // (labels * directions.shape[1]))
+    for block in np.split(labelings, range(step, len(labelings), step)):
+        slots = (block.T + labels * np.arange(len(block))).ravel()
+        members = csc_array(
+            (np.ones(block.size), slots, np.arange(0, block.size + 1, len(block))),
+            shape=(labels * len(block), len(directions)),
+        )
+        sums = (members @ directions).reshape(len(block), -1)
+        totals.append(np.einsum("ij,ij->i", sums, sums))
+    return np.concatenate(totals)
+
+
+def _among_works(lengths: Floats, weights: Floats, labelings: Ints) -> tuple[Floats, Floats]:
+    """What U-centring adds to the summed cosines of each labeling, and to their variance.
+
+    A pair of works has the weight `weights[i] * weights[j]` if they share a label, and else 0, less
+    `terms[i] + terms[j]`. The variance is the sum over pairs of (weight * both lengths) squared.
+    """
+    squares, terms = lengths**2, u_centring(weights * _of_fellows(weights, labelings))
+    added = terms @ squares
+    variance = (
+        2 * terms**2 @ (squares * (squares.sum() - 2 * squares))
+        + 2 * added**2
+        - 4 * (terms * _of_fellows(lengths, labelings)) @ lengths
+    )
+    return 2 * added, variance
+
+
+def consistency(scaled: Floats, design: Design, settings: Settings) -> tuple[float, Floats]:
+    """The mean cosine between one author's departures in different narratives, and the test's
+    statistic under the true labels and then under each shuffle."""
+    cells = departures(scaled, design)
+    cells /= np.sqrt(np.einsum("ij,ij->j", cells, cells) / len(cells)).clip(1e-30)
+    lengths = np.linalg.norm(cells, axis=1)
+    weights = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+    cells *= weights[:, None]
+    works, counts = design.of_one_author(), np.bincount(design.of_cell["author"])
+    pairs, sums, variances = counts @ (counts - 1), [], []
+    for labelings in true_and_shuffled(design, "author", settings):
+        added, variance = _among_works(lengths[works], weights[works], labelings[:, works])
+        sums.append(_summed_products(cells, labelings) - np.count_nonzero(lengths) + added)
+        variances.append(pairs + variance)
+    # Where authors of works differ in spread, the sum varies more under the true labels than under
+    # a shuffle. Unless each sum is divided by its own error, that alone passes for style.
+    cosines, errors = np.concatenate(sums), np.sqrt(np.concatenate(variances).clip(1e-6))
+    return float(cosines[0] / pairs), cosines / errors

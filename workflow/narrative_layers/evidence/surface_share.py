@@ -1,0 +1,72 @@
+"""How much of what sets the authors apart follows from their length and punctuation?
+
+A regression across authors would credit the surface with any style that happens to go with it. So
+the slopes are fitted within authors, and then asked to predict the differences between them.
+"""
+
+import numpy as np
+
+from narrative_layers.evidence.consistency import departures, u_centring
+from narrative_layers.evidence.design import Design
+from narrative_layers.evidence.resampling import jackknife_groups, margin
+from narrative_layers.evidence.settings import Settings
+from narrative_layers.evidence.surface import most_telling, slopes
+from narrative_layers.geometry.arrays import Floats, Ints, group_sums, without_means
+
+# Slopes say nothing of authors whose surfaces lie further apart than this many of their own
+# standard deviations, since no author's texts span the gap.
+FURTHEST_APART = 5
+WIDEST_MARGIN = 0.5  # an interval wider than from 0 to 1 says nothing either
+FREEDOM_FOR_A_SLOPE = 3
+_JACKKNIFE_GROUPS = 10  # each fits the slopes again
+_SWEEPS = 30
+
+
+def _within_authors(surface: Floats, design: Design) -> Floats:
+    """What neither the author nor a shared narrative accounts for. Subtracting the means of each
+    in turn converges on that, even where cells are missing."""
+    strata = design.strata("author")[design.cell]
+    for _ in range(_SWEEPS):
+        surface = without_means(without_means(surface, strata), design.of_text["author"])
+    return surface
+
+
+def _shared(first: Floats, second: Floats, design: Design) -> float:
+    """The sum of the products of one cell's `first` and another's `second`, within each author."""
+    authors, works = design.of_cell["author"], design.of_one_author()
+    own = np.einsum("ij,ij->i", first, second)
+    terms = u_centring(np.bincount(authors[works])[authors[works]] - 1.0)
+    total = np.vdot(group_sums(first, authors), group_sums(second, authors))
+    return float(total - own.sum() + 2 * terms @ own[works])
+
+
+def _share(scaled: Floats, surface: Floats, design: Design) -> float:
+    seen = departures(scaled, design)
+    predicted = departures(surface, design) @ slopes(_within_authors(surface, design), scaled)
+    style = _shared(seen, seen, design)
+    return _shared(seen, predicted, design) / style if style > 0 else np.nan
+
+
+def surface_share(
+    scaled: Floats, surface: Floats, design: Design, settings: Settings
+) -> tuple[float, float, float] | None:
+    """The share and its interval, or None where surface and author cannot be separated."""
+    authors = design.of_text["author"]
+    within = _within_authors(surface, design)
+    between = without_means(surface, design.strata("author")[design.cell]) - within
+    if (between.std(axis=0) > FURTHEST_APART * within.std(axis=0)).any():
+        return None
+    freedom = len(design) - authors.max() - design.strata("author").max() - 1
+    surface = surface[:, most_telling(between, within, freedom // FREEDOM_FOR_A_SLOPE)]
+
+    def without(left_out: Ints) -> float:
+        rows = np.delete(np.arange(len(design)), left_out)
+        return _share(scaled[rows], surface[rows], design.subset(rows))
+
+    units = jackknife_groups(design.of_text["narrative"], settings.seed, _JACKKNIFE_GROUPS)
+    others = np.array([without(np.flatnonzero(units == unit)) for unit in np.unique(units)])
+    share, half = _share(scaled, surface, design), margin(others, settings.confidence)
+    if not np.isfinite(share + half) or half > WIDEST_MARGIN:
+        return None
+    value, low, high = np.clip([share, share - half, share + half], 0, 1).tolist()
+    return value, low, high
