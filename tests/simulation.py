@@ -70,6 +70,41 @@ class Simulated:
         )
         return self
 
+    def with_surface(self, share, length_gap=None, marks_gap=None):
+        """Give the authors their own lengths and rates of punctuation, and the vectors a response
+        to both that makes `share` of the authors' differences. The study must have had no style.
+
+        The gaps are the spread of the authors' logarithms, where that of one author's is 0.25.
+        """
+        random, authors, width = self.random, self.author.max() + 1, self.x.shape[1]
+        gaps = [random.uniform(0.1, 0.5) if gap is None else gap for gap in (length_gap, marks_gap)]
+        habits = random.normal(size=(authors, 5)) * np.repeat(gaps, [1, 4])
+        levels = np.exp(habits[self.author] + 0.25 * random.normal(size=(len(self.x), 5)))
+        words = (100 * levels[:, 0]).astype(int)
+        marks = random.poisson(0.06 * words[:, None] * levels[:, 1:])
+        self.surface = surface_features(
+            [
+                " ".join(random.choice(["a", "so", "the", "river"], count))
+                + "".join(np.repeat(list(",.;'"), own))
+                for count, own in zip(words, marks, strict=True)
+            ]
+        )
+        # Curved, and per word, so that it is not simply what the regression fits.
+        causes = np.column_stack([np.log(words), 100 / words, marks / words[:, None] / 0.06])
+        typical = np.column_stack([habits[:, 0], np.exp(-habits[:, 0]), np.exp(habits[:, 1:])])
+        slopes = random.normal(size=(6, width)) * (np.repeat(gaps, [2, 4]) > 0)[:, None]
+        own = random.normal(size=(authors, width))
+        surface_size, own_size = (np.sqrt(x.var(axis=0).mean()) for x in (typical @ slopes, own))
+        effect = share**0.5 / surface_size * causes @ slopes
+        effect += (1 - share) ** 0.5 / own_size * own[self.author]
+        self.x += effect * self.x.std(axis=0)
+        return self
+
+    def layers(self, count=3):
+        """Neighbouring layers, which share most of their noise."""
+        noises = self.random.normal(size=(count, *self.x.shape))
+        return list(self.x + 0.2 * self.x.std(axis=0) * noises)
+
     def with_shared_texts(self):
         """Every text is filed again under a second narrative."""
         self.narrative = np.append(self.narrative, self.narrative + self.narrative.max() + 1)

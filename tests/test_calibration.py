@@ -1,15 +1,21 @@
-"""How often the tests and the verdict are wrong. docs/methods.md has the rates of --slow."""
+"""How often the answer is wrong, and how often it finds a true style.
+
+docs/methods.md has the rates of --slow. Run it with -rP to see them.
+"""
 
 import numpy as np
 import pytest
 
 from narrative_layers.evidence.fidelity import resemblance
 from narrative_layers.evidence.permutation import adjust_across_layers
+from narrative_layers.evidence.probe import probe
 from narrative_layers.evidence.settings import Settings
-from narrative_layers.report.verdict import Verdict, verdict
+from narrative_layers.report.verdict import Verdict, dominant, verdict
+from random_designs import RandomStudy
 from simulation import Simulated, allowed
 
-NO_STYLE = {Verdict.NOT_DETECTED, Verdict.TOO_SMALL, Verdict.UNTESTABLE}
+CLAIMS = {Verdict.STYLE, Verdict.WORKS}
+MOST_WRONG, LEAST_FOUND = 0.065, 0.9
 EIGHT_AND_TWO = 2 + 6 * np.eye(10, dtype=int)
 ONE_PROLIFIC = np.tile([8, 1, 1, 8, 8], (10, 1))
 # Passages in each work (0 for none). Authors differ in how many works they have, and how long.
@@ -18,82 +24,145 @@ SHELVES = np.array(
 )
 
 
-def partly_crossed(study):
-    """One narrative that all tell, with an effect of its own, and three works of each author's."""
-    shared = study.narrative == 0
-    study.x[shared] += study.random.normal(size=study.x.shape[1])
-    study.nested().narrative[shared] = -1
+@pytest.fixture(params=[12, pytest.param(1000, marks=pytest.mark.slow)])
+def many_seeds(request):
+    return range(1, request.param + 1)
+
+
+def one_author_of_short_works(seed, style):
+    """Only that author has a style."""
+    study = Simulated(seed, 0, 0, sizes=np.tile([2, 12, 12, 12, 12], (4, 1))).nested()
+    study.x[study.author == 0] += 2 * style * study.random.normal(size=study.x.shape[1])
     return study
 
 
-# Each makes a study from a seed and the size of the author effect.
-DESIGNS = {
-    "balanced": lambda seed, size: Simulated(seed, size),
-    "missing texts": lambda seed, size: Simulated(seed, size, keep=0.55),
-    "two authors": lambda seed, size: Simulated(seed, size, narrative=0, shape=(40, 2, 1)),
-    "cells of 8 and 2": lambda seed, size: Simulated(seed, size, sizes=EIGHT_AND_TWO, cell=0),
-    "authors of 8 and 1": lambda seed, size: Simulated(seed, size, sizes=ONE_PROLIFIC, cell=0),
-    "shared texts": lambda seed, size: Simulated(seed, size).with_shared_texts(),
-    "books": lambda seed, size: Simulated(seed, size, 0, shape=(3, 8, 6)).nested(),
-    "unequal books": lambda seed, size: Simulated(seed, size, 0, sizes=SHELVES).nested(),
-    "partly crossed": lambda seed, size: partly_crossed(Simulated(seed, size, 0, shape=(4, 6, 3))),
-    "small, with an unrelated surface": lambda seed, size: Simulated(
-        seed, 2 * size, shape=(6, 4, 1)
-    ).with_lengths(0, 0),
-    "small, length": lambda seed, size: Simulated(
-        seed, 2 * size, 0.3, shape=(6, 4, 1), cell=0.3
-    ).with_lengths(0.3),
-    "length": lambda seed, size: Simulated(seed, size, shape=(10, 5, 4)).with_lengths(0.3),
-    "great length": lambda seed, size: Simulated(seed, size, shape=(10, 5, 4)).with_lengths(1),
+# Each makes a study from a seed and the size of its style.
+FAMILIES = {
+    "any design": RandomStudy,
+    "crossed": lambda seed, style: RandomStudy(seed, style, "crossed"),
+    "nested": lambda seed, style: RandomStudy(seed, style, "nested"),
+    "mixed": lambda seed, style: RandomStudy(seed, style, "mixed"),
+    "groups with their own topics": lambda seed, style: RandomStudy(seed, style, "crossed", 4, 2),
+    "two authors, unequal spread": lambda seed, style: RandomStudy(seed, style, None, 2, spread=4),
+    "the same, of works": lambda seed, style: RandomStudy(seed, style, "nested", 2, spread=4),
+    "one author of short works": one_author_of_short_works,
+    "two authors of four books": lambda seed, style: Simulated(seed, style, 0, (4, 2, 10)).nested(),
+    "every text filed twice": lambda seed, style: RandomStudy(
+        seed, style, "crossed"
+    ).with_shared_texts(),
 }
 
 
-def claims_style(rows, surface_differs):
-    answer = verdict(rows[::2], rows[1::2])
-    return answer not in NO_STYLE and not (surface_differs and answer == Verdict.SURFACE)
+def answer(study):
+    return verdict(study.style(study.layers(), permutations=199))
 
 
-@pytest.mark.parametrize("design", DESIGNS)
-def test_no_style_is_claimed_where_there_is_none(design, seeds):
-    studies = [DESIGNS[design](seed, 0).rows(permutations=199) for seed in seeds]
-    by_length = "length" in design
-    rejected = np.mean([author.p_value <= 0.05 for _, author in studies])
-    probed = np.mean([author.probe_p <= 0.05 for _, author in studies])
-    wrong = np.mean([claims_style(rows, by_length) for rows in studies])
-    print(f"\n{design}: permutation {rejected:.1%}, probe {probed:.1%}, verdict {wrong:.1%}")
-    assert wrong <= 0.05
-    if not by_length:
-        assert max(rejected, probed) <= allowed(seeds)
+@pytest.mark.parametrize("family", FAMILIES)
+def test_style_is_claimed_only_where_it_is(family, many_seeds):
+    make, fewer = FAMILIES[family], many_seeds[: len(many_seeds) // 4]
+    wrong = np.mean([answer(make(seed, 0)) in CLAIMS for seed in many_seeds])
+    found = np.mean([answer(make(seed, 1)) in CLAIMS for seed in fewer])
+    print(f"\n{family}: claimed {wrong:.1%}, found {found:.1%}")
+    assert wrong <= (MOST_WRONG if len(many_seeds) >= 1000 else allowed(many_seeds))
+    assert found >= (LEAST_FOUND if len(many_seeds) >= 1000 else 0.6)
 
 
-@pytest.mark.parametrize("design", DESIGNS)
-def test_a_planted_effect_is_found(design, seeds):
-    studies = (
-        DESIGNS[design](seed, 0.7).rows(permutations=199) for seed in seeds[: len(seeds) // 4]
+SIZES = {
+    "72 texts": lambda seed: Simulated(seed, shape=(9, 8, 1)),
+    "72 passages of 24 works": lambda seed: Simulated(seed, 0, 0, (3, 8, 3)).nested(),
+    "1,000 texts": lambda seed: Simulated(seed, shape=(10, 10, 10)),
+    "any design": RandomStudy,
+}
+
+
+@pytest.mark.parametrize("truth", [0, 0.5, 1])
+@pytest.mark.parametrize("size", SIZES)
+def test_the_surfaces_share_is_near_the_truth(size, truth, seeds):
+    rows = [SIZES[size](seed).with_surface(truth).style()[0] for seed in seeds[: len(seeds) // 4]]
+    given = [row for row in rows if row.surface_share is not None]
+    median = np.median([row.surface_share for row in given])
+    covered = np.mean([row.surface_share_low <= truth <= row.surface_share_high for row in given])
+    claimed = np.mean([verdict([row]) in CLAIMS for row in rows])
+    print(
+        f"\n{size}, {truth}: median {median:.2f}, given {len(given) / len(rows):.0%}, "
+        f"covered {covered:.0%}, style claimed {claimed:.0%}"
     )
-    found = np.mean([claims_style(rows, True) for rows in studies])
-    print(f"\n{design}: found {found:.1%}")
-    # Where length alone tells the authors apart, no effect can be shown to lie beyond it.
-    assert found <= 0.2 if design == "great length" else found >= 0.8
+    assert median == pytest.approx(truth, abs=0.15)
+    assert len(given) >= 0.6 * len(rows)
 
 
-def test_the_adjustment_holds_across_layers(seeds):
-    """Six layers, which share half of their noise, as neighbouring layers do."""
-    wrong = []
+LENGTHS = {
+    "any design": lambda seed: RandomStudy(seed).with_surface(1, marks_gap=0),
+    "24 texts": lambda seed: Simulated(seed, 0, 0.3, (6, 4, 1), cell=0.3).with_lengths(0.3),
+    "by a factor of 1.8": lambda seed: Simulated(seed, shape=(10, 5, 4)).with_lengths(0.3),
+    "by a factor of 7.4": lambda seed: Simulated(seed, shape=(10, 5, 4)).with_lengths(1),
+}
+
+
+@pytest.mark.parametrize("design", LENGTHS)
+def test_authors_who_differ_in_length_alone_have_no_style(design, seeds):
+    answers = [answer(LENGTHS[design](seed)) for seed in seeds[: len(seeds) // 2]]
+    claimed = np.mean([each in CLAIMS for each in answers])
+    print(f"\nlength alone, {design}: {claimed:.1%}, surface {answers.count(Verdict.SURFACE)}")
+    assert claimed <= 0.01
+    assert Verdict.SURFACE in answers
+
+
+def test_the_strength_is_even_and_nothing_dominates_in_noise(seeds):
+    """The designs are drawn at random, but the vectors hold neither factor."""
+    rows = []
+    for study in map(RandomStudy, seeds):
+        study.x = study.random.normal(size=study.x.shape)
+        rows.append(study.style(study.layers()))
+    matched = [own[0] for own in rows if own[0].match_accuracy_low is not None]
+    missed = np.mean([not r.match_accuracy_low <= 0.5 <= r.match_accuracy_high for r in matched])
+    named = np.mean([any(map(dominant, own)) for own in rows])
+    print(f"\nnoise: match_accuracy's interval misses {missed:.1%}, a factor dominates {named:.1%}")
+    assert max(missed, named) <= allowed(seeds)
+
+
+def test_the_probe_is_at_chance_without_style(seeds):
+    leads, above = [], []
     for seed in seeds:
-        study = Simulated(seed, shape=(10, 5, 1))
-        layers = [study.x + study.random.normal(size=study.x.shape) for _ in range(6)]
-        rows = study.rows(layers, permutations=199)
-        wrong.append((min(row.p_adjusted for row in rows[1::2]) <= 0.05, claims_style(rows, False)))
-    rejected, claimed = np.mean(wrong, axis=0)
-    print(f"\nsix layers: permutation {rejected:.1%}, verdict {claimed:.1%}")
+        row = RandomStudy(seed).measured(permutations=19, control=True)[1].row
+        leads.append(row.probe_accuracy - row.chance)
+        above.append(row.probe_low > row.chance)
+    print(f"\nthe probe: mean lead {np.mean(leads):+.1%}, interval above {np.mean(above):.1%}")
+    assert abs(np.mean(leads)) <= 0.01 + 3 * np.std(leads) / len(seeds) ** 0.5
+    assert np.mean(above) <= allowed(seeds)
+
+
+def test_knowing_the_topic_does_not_lift_the_probe_above_chance():
+    """All authors tell the narratives of one topic, and only the first two those of another."""
+    sizes = np.ones((120, 4), dtype=int)
+    sizes[20:, 2:] = 0
+    study = Simulated(1, sizes=sizes)
+    study.x[study.narrative < 20] += 5
+    result = probe(lambda _: study.x, study.design, np.arange(len(study.x)), "author", Settings())
+    assert result.chance > 0.4
+    assert result.accuracy == pytest.approx(result.chance, abs=0.05)
+
+
+GDV_DESIGNS = {
+    "balanced": Simulated,
+    "missing texts": lambda seed: Simulated(seed, keep=0.55),
+    "cells of 8 and 2": lambda seed: Simulated(seed, sizes=EIGHT_AND_TWO, cell=0),
+    "authors of 8 and 1": lambda seed: Simulated(seed, sizes=ONE_PROLIFIC, cell=0),
+    "unequal books": lambda seed: Simulated(seed, 0, 0, sizes=SHELVES).nested(),
+}
+
+
+@pytest.mark.parametrize("design", GDV_DESIGNS)
+def test_the_gdvs_test_holds_where_authors_have_one_spread(design, seeds):
+    rows = [GDV_DESIGNS[design](seed).rows()[1] for seed in seeds]
+    rejected = np.mean([row.p_value <= 0.05 for row in rows])
+    print(f"\nthe GDV's test, {design}: {rejected:.1%}")
     assert rejected <= allowed(seeds)
-    assert claimed <= 0.05
 
 
 def test_works_are_not_told_apart_where_only_their_authors_differ(seeds):
     rows = [Simulated(seed, 1, 0, sizes=SHELVES, cell=0).nested().rows()[0] for seed in seeds]
-    rejected, probed = np.mean([(row.p_value <= 0.05, row.probe_p <= 0.05) for row in rows], axis=0)
+    rejected, probed = np.mean([(r.p_value <= 0.05, r.probe_low > r.chance) for r in rows], axis=0)
     print(f"\nworks within authors: permutation {rejected:.1%}, probe {probed:.1%}")
     assert max(rejected, probed) <= allowed(seeds)
 

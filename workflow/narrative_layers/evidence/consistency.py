@@ -12,6 +12,7 @@ from narrative_layers.evidence.permutation import true_and_shuffled
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.geometry.arrays import Floats, Ints, group_means, without_means
 
+_FEWEST_WORKS = 3  # for U-centring
 _NUMBERS_AT_ONCE = 300_000  # so that the authors' sums stay in the processor's cache
 
 
@@ -28,7 +29,7 @@ def u_centring(pair_weights: Floats) -> Floats:
     widely. Weights from which these terms are taken sum to 0 for every work, which undoes that.
     """
     works = pair_weights.shape[-1]
-    if works < 3:
+    if works < _FEWEST_WORKS:
         return np.zeros_like(pair_weights)
     total = pair_weights.sum(axis=-1, keepdims=True)
     return np.asarray((pair_weights - total / (2 * (works - 1))) / (works - 2))
@@ -36,7 +37,7 @@ def u_centring(pair_weights: Floats) -> Floats:
 
 def _of_fellows(values: Floats, labelings: Ints) -> Floats:
     """Labelings x cells: the sum of `values` over the other cells that have the same label."""
-    slots = labelings + (labelings.max(initial=0) + 1) * np.arange(len(labelings))[:, None]
+    slots = labelings + (labelings.max() + 1) * np.arange(len(labelings))[:, None]
     sums = np.bincount(slots.ravel(), np.tile(values, len(labelings)))
     return np.asarray(sums[slots] - values)
 
@@ -63,16 +64,24 @@ def _among_works(lengths: Floats, weights: Floats, labelings: Ints) -> tuple[Flo
     """What U-centring adds to the summed cosines of each labeling, and to their variance.
 
     A pair of works has the weight `weights[i] * weights[j]` if they share a label, and else 0, less
-    `terms[i] + terms[j]`. The variance is the sum over pairs of (weight * both lengths) squared.
+    `terms[i] + terms[j]`. It adds that weight squared, times both works' spreads, to the variance,
+    in place of the 1 that any other pair with one label adds. The sums here expand that square.
     """
-    squares, terms = lengths**2, u_centring(weights * _of_fellows(weights, labelings))
-    added = terms @ squares
+    works, squares = len(lengths), lengths**2
+    if works < _FEWEST_WORKS:
+        return np.zeros(len(labelings)), np.zeros(len(labelings))
+    # A work's squared length holds its own spread, and a little of the others' through their mean.
+    spreads = (squares - squares.mean() / (works - 1)).clip(0) * works / (works - 2)
+    terms = u_centring(weights * _of_fellows(weights, labelings))
+    once, twice = weights * spreads, weights**2 * spreads
     variance = (
-        2 * terms**2 @ (squares * (squares.sum() - 2 * squares))
-        + 2 * added**2
-        - 4 * (terms * _of_fellows(lengths, labelings)) @ lengths
+        _of_fellows(twice, labelings) @ twice
+        - _of_fellows(np.ones(works), labelings).sum(axis=1)
+        - 4 * (terms * _of_fellows(once, labelings)) @ once
+        + 2 * terms**2 @ (spreads * (spreads.sum() - 2 * spreads))
+        + 2 * (terms @ spreads) ** 2
     )
-    return 2 * added, variance
+    return 2 * terms @ squares, variance
 
 
 def consistency(scaled: Floats, design: Design, settings: Settings) -> tuple[float, Floats]:

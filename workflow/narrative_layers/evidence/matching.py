@@ -98,7 +98,7 @@ def matching(
         can_match = (mb != ma) & (nb >= 0)
 
     unit = jackknife_groups(narrative, seed)
-    groups, units = unit[np.array(involved)], unit.max() + 1
+    groups, units = unit[np.array(involved)], int(unit.max()) + 1
     found: dict[Measure, Share] = {}
     if (valid := (na != ma) & can_match).any():
         found["match_accuracy"] = _share(match, valid, groups, units)

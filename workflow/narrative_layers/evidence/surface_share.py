@@ -16,7 +16,6 @@ from narrative_layers.geometry.arrays import Floats, Ints, group_sums, without_m
 # Slopes say nothing of authors whose surfaces lie further apart than this many of their own
 # standard deviations, since no author's texts span the gap.
 FURTHEST_APART = 5
-WIDEST_MARGIN = 0.5  # an interval wider than from 0 to 1 says nothing either
 FREEDOM_FOR_A_SLOPE = 3
 _JACKKNIFE_GROUPS = 10  # each fits the slopes again
 _SWEEPS = 30
@@ -56,7 +55,7 @@ def surface_share(
     between = without_means(surface, design.strata("author")[design.cell]) - within
     if (between.std(axis=0) > FURTHEST_APART * within.std(axis=0)).any():
         return None
-    freedom = len(design) - authors.max() - design.strata("author").max() - 1
+    freedom = int(len(design) - authors.max() - design.strata("author").max() - 1)
     surface = surface[:, most_telling(between, within, freedom // FREEDOM_FOR_A_SLOPE)]
 
     def without(left_out: Ints) -> float:
@@ -66,7 +65,6 @@ def surface_share(
     units = jackknife_groups(design.of_text["narrative"], settings.seed, _JACKKNIFE_GROUPS)
     others = np.array([without(np.flatnonzero(units == unit)) for unit in np.unique(units)])
     share, half = _share(scaled, surface, design), margin(others, settings.confidence)
-    if not np.isfinite(share + half) or half > WIDEST_MARGIN:
-        return None
     value, low, high = np.clip([share, share - half, share + half], 0, 1).tolist()
-    return value, low, high
+    # An interval from 0 to 1 says nothing. A NaN, where a jackknife left no style, fails here too.
+    return (value, low, high) if high - low < 1 else None

@@ -10,9 +10,7 @@ from narrative_layers.report.wording import layers_named, listed, span
 
 def _style(view: View) -> str:
     rows = [row for row in view.whole_text_rows("author") if row.consistency_p_adjusted]
-    question = (
-        "Do one {author}'s texts differ from the others in the same way in every {narrative}?"
-    )
+    question = "Do one {author}'s texts differ from the others in the same way across {narrative}s?"
     question = question.format(**view.words)
     if not rows:
         return f"{question} This design cannot ask that: see “What weakens this”."
@@ -31,9 +29,7 @@ def _style(view: View) -> str:
 def _strength(view: View) -> str | None:
     if (best := view.peak("author", "match_accuracy")) is None:
         return None
-    task = (
-        "Given two {narrative}s by the same two {author}s, the vectors pair the texts by {author}"
-    )
+    task = "Given two {narrative}s by two {author}s each, the vectors pair the texts by {author}"
     if best.nested:
         task = "A passage is nearer to another work by its {author} than to someone else's work"
     return (
