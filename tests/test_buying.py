@@ -10,7 +10,7 @@ import yaml
 from fault_server import FaultServer, completion, passage, prompt, retelling
 from narrative_layers.config import Rewriter
 from narrative_layers.files import digest
-from narrative_layers.report.verdict import ALPHA
+from narrative_layers.formats.evidence import ALPHA
 from narrative_layers.rewrite.history import look_up
 from narrative_layers.rewrite.plan import describe_plan, warn_of_small_design
 from narrative_layers.rewrite.store import Reply, ReplyStore, parse_reply
@@ -72,7 +72,7 @@ def tasks_of(narratives, authors, **changes):
 
 @pytest.mark.parametrize(
     ("narratives", "authors", "least_p"),
-    [(3, 3, ["1/36"]), (6, 2, ["1/32"]), (2, 4, ["1/24"]), (7, 2, []), (2, 5, []), (10, 10, [])],
+    [(2, 3, ["1/6"]), (5, 2, ["1/16"]), (3, 3, []), (6, 2, []), (2, 4, []), (10, 10, [])],
 )
 def test_designs_that_are_too_small(narratives, authors, least_p):
     warning = warn_of_small_design(tasks_of(narratives, authors), "author", ALPHA)

@@ -9,8 +9,11 @@ from scipy.stats import ttest_rel
 from narrative_layers.evidence.contrasts import contrasts
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.formats.measured import Family
+from narrative_layers.report.answers import answers
 from narrative_layers.report.comparison import winners
 from narrative_layers.report.findings import details, summary
+from narrative_layers.report.verdict import Verdict
+from narrative_layers.report.wording import difference_text
 from simulation import AUTHOR_EFFECTS, Simulated, allowed, views
 from test_calibration import EIGHT_AND_TWO, SHELVES
 
@@ -51,7 +54,7 @@ def test_equal_layers_encoders_and_controls_are_not_told_apart(design, seeds):
             wrong.setdefault((row.kind, row.measure, row.factor), set()).update([seed] * row.clear)
     rates = {key: len(found) / len(seeds) for key, found in sorted(wrong.items())}
     print(f"\n{design}:", *(f"\n  {' '.join(key)}: {rate:.1%}" for key, rate in rates.items()))
-    assert len(rates) == 16
+    assert len(rates) == 24
     assert max(rates.values()) <= allowed(seeds) + (len(seeds) < 100) * 0.1
 
 
@@ -66,6 +69,76 @@ def test_a_planted_difference_is_found(design, seeds):
     by_gdv, by_probe = np.mean(found, axis=0)
     print(f"\n{design}: the peak alone is named by the GDV {by_gdv:.0%}, the probe {by_probe:.0%}")
     assert by_gdv >= (0.8 if design in ("balanced", "cells of 8 and 2") else 0.2)
+
+
+def shelf(seed, sizes):
+    """24 books, and for each size of style the vectors of another model on them.
+
+    The models share half of each book's and each passage's noise, as they read the same texts.
+    """
+    common, *own = (
+        Simulated(100 * seed + number, 0, 0, (3, 8, 25), cell=0.25).nested()
+        for number in range(len(sizes) + 1)
+    )
+    style = AUTHOR_EFFECTS[common.author]
+    return common, [
+        (common.x + each.x) / 2**0.5 + size * style for each, size in zip(own, sizes, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(("model", "control"), [(0.215, 0.15), (0.14, 0.075)])
+def test_a_probes_lead_of_15_points_on_24_books_is_found(model, control, seeds):
+    found, wrong, leads, levels = [], [], [], []
+    for seed in seeds[: len(seeds) // 2 if len(seeds) > 100 else 5]:
+        study, vectors = shelf(seed, [model, control, control])
+        ahead, level, rival = (measured(study, [x]) for x in vectors)
+        rows = contrasts({FIRST: ahead, SECOND: level, CHARACTERS: rival}, Settings())
+        lead, none = (
+            row
+            for row in rows
+            if (row.kind, row.factor, row.measure) == ("control", "author", "probe")
+        )
+        found.append(lead.clear and lead.stronger)
+        wrong.append(none.clear)
+        leads.append(lead.difference)
+        levels.append(rival[1].row.probe_accuracy)
+    print(
+        f"\na lead of {np.mean(leads):.1%} over {np.mean(levels):.1%} is found in "
+        f"{np.mean(found):.1%}, and none in {np.mean(wrong):.1%}"
+    )
+    assert np.mean(leads) == pytest.approx(0.15, abs=0.01 if len(found) > 100 else 0.06)
+    assert np.mean(found) >= (0.8 if len(found) > 100 else 0.6)
+    assert np.mean(wrong) <= (0.07 if len(found) > 100 else 0.2)
+
+
+def test_no_lead_is_claimed_over_a_control_below_chance():
+    control = with_style([0])
+    control[1].row.probe_accuracy, control[1].row.match_accuracy = 0.19, 0.49
+    ablated = Family("shuffled", "first", "mean")
+    control[1].row.layer = None  # as for features that need no model
+    [view] = views({FIRST: with_style([1]), CHARACTERS: control})
+    for sentence in (summary(view)["Recognition"], answers(view)["Strength"]):
+        assert "not compared" in sentence
+        assert "itself below chance" in sentence
+    # An ablation that takes a clear effect down to chance has still done something.
+    control[1].row.layer = 0
+    [view] = views({FIRST: with_style([1]), ablated: control})
+    [row] = view.compared(against="shuffled", factor="author", measure="probe")
+    assert row.clear
+
+
+def test_a_layer_is_no_peak_for_what_shuffled_labels_give_too(seeds):
+    """No layer has a style. In one, the repeats of a cell lie close, which lowers any GDV."""
+    named = []
+    for seed in seeds[: len(seeds) // 2]:
+        tight, loose = (
+            Simulated(seed + n, 0, 0, (8, 4, 5), cell=c) for n, c in ((0, 2), (999, 0.2))
+        )
+        [view] = views({FIRST: tight.measured([tight.x, loose.x], 99, control=True)})
+        assert view.rows("author")[0].gdv < view.rows("author")[1].gdv
+        named.append(len(view.strongest_layers("author", "gdv")) == 1)
+    print(f"\na peak is named in {np.mean(named):.1%}")
+    assert np.mean(named) <= allowed(named)
 
 
 def test_one_pair_is_the_paired_t_test_of_the_jackknife():
@@ -83,13 +156,16 @@ def test_one_pair_is_the_paired_t_test_of_the_jackknife():
     assert row.against == "first, mean, layer 0"
 
 
-def test_an_interval_excludes_zero_when_its_p_is_small():
+@pytest.mark.parametrize("confidence", [0.6, 0.95, 0.9999])
+def test_clear_agrees_with_the_interval_and_the_p_at_any_confidence(confidence):
     study, layers = equal_layers(DESIGNS["balanced"], 2, 8, size=0)
     layers = [layer + 0.15 * i * AUTHOR_EFFECTS[study.author] for i, layer in enumerate(layers)]
-    rows = contrasts({FIRST: measured(study, layers)}, Settings())
+    rows = contrasts({FIRST: measured(study, layers)}, Settings(confidence=confidence))
     assert {row.clear for row in rows} == {True, False}
     for row in rows:
-        assert row.clear == (row.low * row.high > 0)
+        assert row.clear == (row.p_adjusted < 1 - confidence)
+        low, high = map(float, difference_text(row).split("interval ")[1].split(" to "))
+        assert row.clear == (low * high > 0)
         assert row.high - row.difference > row.margin_unadjusted
 
 
@@ -117,14 +193,14 @@ def test_one_token_at_layer_0_is_neither_the_peak_nor_the_answer():
     assert "layer 0" not in " ".join(details(last))
     assert "only the last token" in summary(last)["Left out"]
     assert "Left out" not in summary(mean)
-    assert "can be recognised" not in last.headline
+    assert (last.verdict, mean.verdict) == (Verdict.NOT_DETECTED, Verdict.STYLE)
 
 
 @pytest.mark.parametrize(
     ("size", "simplified", "words"),
     [
-        (0, False, "is above"),
-        (0, True, "not compared"),
+        (0.2, False, "is above"),
+        (0.2, True, "not compared"),
         (0.45, False, "cannot tell that from"),
         (3, True, "is below"),
     ],

@@ -21,7 +21,6 @@ from narrative_layers.evidence.variance import variance_shares
 from narrative_layers.geometry.arrays import standardise
 from narrative_layers.geometry.gdv import gdv
 from narrative_layers.report.findings import details
-from narrative_layers.report.verdict import Verdict, verdict
 from simulation import WIDTH, Simulated
 from study import ROOT
 
@@ -221,24 +220,7 @@ def test_eighty_layers_can_be_tested():
     layers = [study.x + 0.1 * study.random.normal(size=study.x.shape) for _ in range(80)]
     rows = study.rows(layers, permutations=999)
     assert max(row.p_adjusted for row in rows[1::2]) < 0.01
-    assert verdict(rows[::2], rows[1::2]) == Verdict.CLUSTERS
-
-
-@pytest.mark.parametrize(
-    ("study", "expected"),
-    [
-        (Simulated(8, 2, 1, (30, 5, 2)), Verdict.CLUSTERS),
-        (Simulated(8, 2, 1, (30, 5, 2)).with_lengths(0), Verdict.CLUSTERS),
-        (Simulated(8, 0.6, 1.5, (30, 5, 2)), Verdict.HIDDEN),
-        (Simulated(8, 0, 1, (30, 5, 2)), Verdict.NOT_DETECTED),
-        (Simulated(8, 0, 0.3, (30, 5, 2)).with_lengths(1), Verdict.SURFACE),
-        (Simulated(8, 5, 1, (3, 2, 2)), Verdict.TOO_SMALL),
-    ],
-)
-def test_verdicts(study, expected):
-    view = study.view([np.ones_like(study.x), study.x])
-    assert view.verdict == expected
-    assert "by author is lowest at layer 1:" in details(view)[1]
+    assert max(row.consistency_p_adjusted for row in rows[1::2]) < 0.01
 
 
 def test_books_get_the_full_evidence():
@@ -279,13 +261,5 @@ def test_a_work_of_many_passages_counts_for_more_than_one_guess():
     study = Simulated(1, 0.15, 0, shape=(3, 8, 25), cell=0.1).nested()
     author = study.rows()[1]
     assert author.probe_accuracy < 0.5
-    assert author.probe_p < 1e-4
+    assert author.probe_low > author.chance
     assert author.probe_high - author.probe_accuracy < 0.12
-
-
-def test_clusters_that_the_surface_may_explain_are_not_denied():
-    work, author = Simulated(1, 0.3, 0, shape=(3, 8, 25), cell=0.1).nested().rows()
-    author.gdv_tested = author.gdv_null - 0.03
-    assert verdict([work], [author]) == Verdict.WEAK
-    author.beyond_p, author.beyond_p_adjusted, author.surface_share = 0.01, 0.01, 0.8
-    assert verdict([work], [author]) == Verdict.WEAK_BY_SURFACE

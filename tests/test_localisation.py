@@ -79,10 +79,10 @@ def test_units_that_hold_single_works_are_not_taken_for_the_authors(seeds):
     assert np.mean(wrong) <= allowed(seeds)
 
 
-@pytest.mark.parametrize(("p", "said"), [(0.02, "is localised"), (0.04, "none to localise")])
+@pytest.mark.parametrize(("p", "said"), [(0.04, "is localised"), (0.06, "No test showed")])
 def test_a_factor_is_localised_only_where_the_verdict_finds_it(p, said):
     study = Simulated(1, 0.3)
     view = study.view([in_a_few_units(study)])
     for row in view.rows("author"):
-        row.p_adjusted = row.probe_p_adjusted = p
+        row.p_adjusted, row.consistency_p_adjusted = 0.01, p
     assert said in describe_localisation(view)[1]

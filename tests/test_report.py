@@ -53,7 +53,7 @@ def test_encoders_of_different_depths_share_their_axes(marked_up, open_report):
     expect(page.locator("#comparison tbody tr")).to_have_count(4)
     expect(page.locator("#comparison")).to_contain_text("Tightest clusters by narrative:")
     differing = select(study.contrasts, kind="peaks").query(
-        "factor == 'author' or measure == 'gdv'"
+        "(factor == 'author' or measure == 'gdv') and measure != 'style_beats_content'"
     )
     expect(page.locator("#comparison .clear")).to_have_count(sum(differing["p_adjusted"] < 0.05))
     limits = set()
@@ -69,8 +69,10 @@ def test_encoders_of_different_depths_share_their_axes(marked_up, open_report):
         untrained = select(study.controls, control="random weights", **keys)["gdv"]
         drawn_line = lines_of(page, "ablations-gdv-author")["Random weights", "x"]
         assert drawn_line["y"] == pytest.approx(list(untrained))
-        peak = rows.loc[rows["gdv"].idxmin()]
-        sentence = f"by author is lowest at layer {peak['layer']}: {peak['gdv']:.3f}"
+        peak = rows.loc[(rows["gdv"] - rows["gdv_null"]).idxmin()]
+        sentence = f" at layer {peak['layer']}: {peak['gdv']:.3f}"
+        matched = lines_of(page, "layers-match_accuracy-author")["Language model", "x"]
+        assert matched["y"] == pytest.approx(list(rows["match_accuracy"]))
         expect(page.locator("#layers [data-view]:visible")).to_contain_text(sentence)
         assert page.locator("#figures [data-view]:visible img").count() == 10
     assert len(limits) == 1

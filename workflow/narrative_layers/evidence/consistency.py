@@ -12,6 +12,7 @@ from narrative_layers.evidence.permutation import true_and_shuffled
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.geometry.arrays import Floats, Ints, group_means, without_means
 
+_MEDIAN_STEPS = 5
 _FEWEST_WORKS = 3  # for U-centring
 _NUMBERS_AT_ONCE = 300_000  # so that the authors' sums stay in the processor's cache
 
@@ -19,6 +20,19 @@ _NUMBERS_AT_ONCE = 300_000  # so that the authors' sums stay in the processor's 
 def departures(values: Floats, design: Design) -> Floats:
     """Each cell's mean, minus that of the cells with which it could swap authors."""
     return without_means(group_means(values, design.cell), design.strata("author"))
+
+
+def _move_centres_to_medians(cells: Floats, design: Design) -> None:
+    """Move each shared narrative's centre towards its cells' geometric median (Weiszfeld's steps).
+
+    One author who scatters widely pulls the mean along, and the others would then seem to move
+    together. Works keep their mean, on which U-centring relies.
+    """
+    strata, works = design.strata("author"), design.of_one_author()
+    for _ in range(_MEDIAN_STEPS):
+        pull = np.where(works, 1, 1 / np.sqrt(np.einsum("ij,ij->i", cells, cells)).clip(1e-6))
+        shares = pull / np.bincount(strata, pull)[strata]
+        cells -= (csc_array((shares, (strata, np.arange(len(cells))))) @ cells)[strata]
 
 
 def u_centring(pair_weights: Floats) -> Floats:
@@ -89,14 +103,15 @@ def consistency(scaled: Floats, design: Design, settings: Settings) -> tuple[flo
     statistic under the true labels and then under each shuffle."""
     cells = departures(scaled, design)
     cells /= np.sqrt(np.einsum("ij,ij->j", cells, cells) / len(cells)).clip(1e-30)
+    _move_centres_to_medians(cells, design)
     lengths = np.linalg.norm(cells, axis=1)
-    weights = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+    weights = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 1e-9)
     cells *= weights[:, None]
     works, counts = design.of_one_author(), np.bincount(design.of_cell["author"])
     pairs, sums, variances = counts @ (counts - 1), [], []
     for labelings in true_and_shuffled(design, "author", settings):
         added, variance = _among_works(lengths[works], weights[works], labelings[:, works])
-        sums.append(_summed_products(cells, labelings) - np.count_nonzero(lengths) + added)
+        sums.append(_summed_products(cells, labelings) - np.count_nonzero(weights) + added)
         variances.append(pairs + variance)
     # Where authors of works differ in spread, the sum varies more under the true labels than under
     # a shuffle. Unless each sum is divided by its own error, that alone passes for style.
