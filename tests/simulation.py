@@ -5,7 +5,12 @@ import numpy as np
 from narrative_layers.evidence.adjustment import adjust
 from narrative_layers.evidence.contrasts import contrasts
 from narrative_layers.evidence.design import Design
-from narrative_layers.evidence.measure import add_style, add_surface_share, measure_layer
+from narrative_layers.evidence.measure import (
+    add_consistency,
+    add_strength,
+    add_surface_share,
+    measure_layer,
+)
 from narrative_layers.evidence.resampling import least_error
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
@@ -122,13 +127,15 @@ class Simulated:
         adjust(measured)
         return measured
 
-    def style(self, layers=None, permutations=99):
+    def style(self, layers=None, permutations=99, strength=False):
         """The author's rows with all that the answer rests on, at a fraction of the cost."""
         sample, settings, measured = self.sample, Settings(permutations, seed=self.seed), []
         for number, layer in enumerate([self.x] if layers is None else layers):
             row = Evidence(layer=number, factor="author", nested=sample.design.nested)
             measured.append(Measured(row, least_error=least_error(sample.design)))
-            add_style(measured[-1], standardise(layer), layer, sample, settings)
+            add_consistency(measured[-1], standardise(layer), sample, settings)
+            if strength:
+                add_strength(measured[-1], layer, sample, settings)
             if self.surface is not None:
                 add_surface_share(row, standardise(layer), self.surface, sample, settings)
         adjust(measured)

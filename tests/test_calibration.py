@@ -116,7 +116,7 @@ def test_the_strength_is_even_and_nothing_dominates_in_noise(seeds):
     rows = []
     for study in map(RandomStudy, seeds):
         study.x = study.random.normal(size=study.x.shape)
-        rows.append(study.style(study.layers()))
+        rows.append(study.style(study.layers(), strength=True))
     matched = [own[0] for own in rows if own[0].match_accuracy_low is not None]
     missed = np.mean([not r.match_accuracy_low <= 0.5 <= r.match_accuracy_high for r in matched])
     named = np.mean([any(map(dominant, own)) for own in rows])

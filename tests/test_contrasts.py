@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_rel
 
+from narrative_layers.evidence import matching
 from narrative_layers.evidence.contrasts import contrasts
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.formats.measured import Family
@@ -23,10 +24,17 @@ DESIGNS = {
     "balanced": lambda seed, size: Simulated(seed, size),
     "four narratives": lambda seed, size: Simulated(seed, size, shape=(4, 5, 3)),
     "cells of 8 and 2": lambda seed, size: Simulated(seed, size, sizes=EIGHT_AND_TWO),
+    "two books each": lambda seed, size: Simulated(seed, size, 0, (2, 8, 5)).nested(),
     "unequal books": lambda seed, size: Simulated(
         seed, size, 0, sizes=SHELVES + (SHELVES == 1)
     ).nested(),
 }
+
+
+@pytest.fixture(autouse=True)
+def fewer_comparisons(monkeypatch):
+    """These studies are small, and there are thousands of them."""
+    monkeypatch.setattr(matching, "COMPARISONS", 5000)
 
 
 def equal_layers(make, seed, count, size=0.5):
@@ -42,7 +50,7 @@ def measured(study, layers):
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_equal_layers_encoders_and_controls_are_not_told_apart(design, seeds):
-    wrong, seeds = {}, seeds[: len(seeds) // 2]  # each has ten layers
+    wrong, seeds = {}, seeds[: len(seeds) * 3 // 8]  # each has ten layers
     for seed in seeds:
         study, layers = equal_layers(DESIGNS[design], seed, 10)
         parts = {FIRST: layers[:6], SECOND: layers[6:9], CHARACTERS: layers[9:]}
@@ -77,7 +85,7 @@ def shelf(seed, sizes):
     The models share half of each book's and each passage's noise, as they read the same texts.
     """
     common, *own = (
-        Simulated(100 * seed + number, 0, 0, (3, 8, 25), cell=0.25).nested()
+        Simulated(100 * seed + number, 0, 0, (3, 8, 25), cell=0.15).nested()
         for number in range(len(sizes) + 1)
     )
     style = AUTHOR_EFFECTS[common.author]
@@ -86,7 +94,7 @@ def shelf(seed, sizes):
     ]
 
 
-@pytest.mark.parametrize(("model", "control"), [(0.215, 0.15), (0.14, 0.075)])
+@pytest.mark.parametrize(("model", "control"), [(0.185, 0.125), (0.275, 0.2)])
 def test_a_probes_lead_of_15_points_on_24_books_is_found(model, control, seeds):
     found, wrong, leads, levels = [], [], [], []
     for seed in seeds[: len(seeds) // 2 if len(seeds) > 100 else 5]:

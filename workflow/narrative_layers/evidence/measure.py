@@ -74,9 +74,13 @@ def measure_layer(
     _add_rewrites_only(rows, vectors, sample)
     for each in measured:
         _add_probe(each, features or (lambda train: scaled), sample, settings)
-    # The cosines of a constant layer would differ by rounding alone.
-    plain = features(np.arange(len(design))) if features else vectors if scaled.any() else scaled
-    add_style(author, scaled, plain, sample, settings)
+    add_consistency(author, scaled, sample, settings)
+    if author.row.consistency is not None:
+        # The cosines of a constant layer would differ by rounding alone.
+        plain = vectors if scaled.any() else scaled
+        add_strength(
+            author, features(np.arange(len(design))) if features else plain, sample, settings
+        )
     if not control and not design.why_confounded():
         add_localisation(measured, scaled, design, settings.seed)
     if not control and sample.surface is not None:
@@ -224,14 +228,7 @@ def _add_probe(measured: Measured, features: Features, sample: Sample, settings:
         row.add_note(f"the {factor} probe left out {skipped:,} texts of {cause}")
 
 
-def add_style(
-    author: Measured,
-    scaled: Floats,
-    plain: NDArray[np.floating] | csr_array,
-    sample: Sample,
-    settings: Settings,
-) -> None:
-    """The test of style, and how strong the style is."""
+def add_consistency(author: Measured, scaled: Floats, sample: Sample, settings: Settings) -> None:
     row, rows = author.row, sample.distinct("author")
     design = sample.design.subset(rows)
     if reason := design.why_confounded():
@@ -242,7 +239,13 @@ def add_style(
     row.consistency_p = share_at_most(-statistics, -statistics[0])
     row.consistency_permutations = len(statistics) - 1
     row.p_smallest = max(smallest_p(design, "author"), 1 / len(statistics))
-    shares = matching(plain, rows, design, settings.seed)
+
+
+def add_strength(
+    author: Measured, vectors: NDArray[np.floating] | csr_array, sample: Sample, settings: Settings
+) -> None:
+    row, rows = author.row, sample.distinct("author")
+    shares = matching(vectors, rows, sample.design.subset(rows), settings.seed)
     for measure, share in shares.items():
         _set_share(author, measure, share.value, share.left_out, settings)
     if "match_accuracy" not in shares:

@@ -26,7 +26,7 @@ class Probe:
     folds: int
     splits: int
     simplified: bool
-    left_out: Floats  # its lead over guessing, without each narrative in turn
+    left_out: Floats  # for the jackknife: its spread, over narratives, is the accuracy's
     predicted: Ints  # splits x all texts, as the whole design numbers its classes
 
 
@@ -110,6 +110,17 @@ def _learnable(design: Design, factor: str, by_passage: bool) -> Mask:
     return np.asarray((several & (np.bincount(authors, several)[authors] > 1))[design.cell])
 
 
+def _shared_luck(accuracy: float, chance: float, folds: int) -> float:
+    """The factor by which a jackknife over narratives understates the accuracy's variance.
+
+    Narratives train on each other, so they are lucky together, and a jackknife that does not fit
+    the probe again cannot see that. In simulations it doubles the variance at chance, and matters
+    less the fewer mistakes there are. It is worst with two folds, each of which mirrors the other.
+    """
+    mistakes = min(1.0, (1 - accuracy) / max(1 - chance, 1e-9))  # as a share of those by chance
+    return (1 + mistakes) * (1.5 if folds == 2 else 1)
+
+
 def probe(
     features: Features, whole: Design, rows: Ints, factor: str, settings: Settings
 ) -> Probe | None:
@@ -145,13 +156,18 @@ def probe(
     above_guessing = correct - 1 / np.count_nonzero(counts, axis=1)[strata]
     units = jackknife_groups(design.of_cell["narrative"], settings.seed)
     kept = units != np.unique(units)[:, None]
+    left_out = np.array([balanced_mean(classes[k], above_guessing[k]) for k in kept])
+    accuracy, fold_count = balanced_mean(classes, correct), len(np.unique(dealings[0]))
+    chance = round(float(held_out.by_luck @ (1 / design.cell_sizes[design.cell])), 12)
+    if factor == "author":
+        left_out *= _shared_luck(accuracy, chance, fold_count) ** 0.5
     return Probe(
-        balanced_mean(classes, correct),
-        float(held_out.by_luck @ (1 / design.cell_sizes[design.cell])),
+        accuracy,
+        chance,
         len(rows),
-        len(np.unique(dealings[0])),
+        fold_count,
         len(dealings),
         held_out.simplified,
-        np.array([balanced_mean(classes[k], above_guessing[k]) for k in kept]),
+        left_out,
         predicted,
     )
