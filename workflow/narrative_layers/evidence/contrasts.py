@@ -7,7 +7,7 @@ from itertools import combinations, product
 import numpy as np
 
 from narrative_layers.evidence.paired import PairedTest
-from narrative_layers.evidence.peaks import beyond_null, peak, value_of
+from narrative_layers.evidence.peaks import peak, value_of
 from narrative_layers.evidence.resampling import jackknife_error
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.formats.contrast import BELOW_CHANCE, EVEN, MEASURES, Contrast, Kind, Measure
@@ -28,9 +28,10 @@ class _Curve:
     layers: Sequence[Measured]
 
     @property
-    def defined(self) -> bool:
-        """A measure is defined at every layer or at none."""
-        return value_of(self.layers[0].row, self.measure) is not None
+    def values(self) -> list[float]:
+        """Empty if the measure is undefined, which it is at every layer or at none."""
+        values = (value_of(each.row, self.measure) for each in self.layers)
+        return [value for value in values if value is not None]
 
     @property
     def left_out(self) -> list[list[float]]:
@@ -41,15 +42,6 @@ class _Curve:
         rows = [each.row for each in self.layers]
         best = peak(rows, self.measure, self.family.pooling)
         return rows.index(best) if best else None
-
-
-def _difference(kind: Kind, ours: Evidence, theirs: Evidence, measure: Measure) -> float:
-    """Peaks of the GDV are chosen by their distance from their own nulls, and so compared by it."""
-    at_peaks = measure == "gdv" and kind in ("layers", "peaks")
-    own, other = (
-        beyond_null(row) if at_peaks else value_of(row, measure) for row in (ours, theirs)
-    )
-    return (own or 0) - (other or 0)
 
 
 def _error(ours: Measured, theirs: Measured, measure: Measure) -> float:
@@ -96,7 +88,7 @@ def _compare(
             factor=mine.row.factor,
             measure=ours.measure,
             against=theirs.family.control or f"{view}layer {rival.row.layer}",
-            difference=_difference(kind, mine.row, rival.row, ours.measure),
+            difference=ours.values[own] - theirs.values[other],
             kind=kind,
             against_layer=rival.row.layer,
         )
@@ -147,8 +139,8 @@ def contrasts(families: Mapping[Family, Sequence[Measured]], settings: Settings)
             _Curve(family, measure, [each for each in layers if each.row.factor == factor])
             for family, layers in families.items()
         ]
-        views = [curve for curve in curves if curve.defined and not curve.family.control]
-        controls = [curve for curve in curves if curve.defined and curve.family.control]
+        views = [curve for curve in curves if curve.values and not curve.family.control]
+        controls = [curve for curve in curves if curve.values and curve.family.control]
         for view in views:
             rows += _against_peak(view, settings)
             if view is not views[0]:

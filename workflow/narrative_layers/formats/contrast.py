@@ -1,5 +1,6 @@
 """A row of contrasts.csv. docs/methods.md explains each column."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -38,7 +39,12 @@ class Contrast:
     @property
     def clear(self) -> bool:
         """Whether the interval, at the study's own confidence, leaves out 0."""
-        return self.low is not None and self.high is not None and self.low * self.high > 0
+        return abs(self.difference) > self.margin
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the interval, which is infinite where there is none."""
+        return math.inf if self.high is None else self.high - self.difference
 
     @property
     def stronger(self) -> bool:

@@ -18,7 +18,8 @@ RULES = (
     "have been found there. Layer 0 counts only under mean pooling, since it otherwise sees a "
     "single token. A difference between layers, models, controls or ablations is stated only if "
     "its paired interval leaves out 0. A “peak” lies among the best layer and all that were not "
-    "shown to be weaker. The model is “above” the controls only if its best layer beats both the "
+    "shown to be weaker; a GDV must also be weaker beside that of its own shuffled labels. "
+    "The model is “above” the controls only if its best layer beats both the "
     "word and the character control; a control that is itself below chance is not compared."
 )
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from narrative_layers.evidence.peaks import peak, reads_whole_text
+from narrative_layers.evidence.peaks import beyond_null, peak, reads_whole_text
 from narrative_layers.formats.contrast import Contrast, Measure
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.evidence import Evidence
@@ -54,7 +54,12 @@ class View:
     def strongest_layers(self, factor: str, measure: Measure) -> list[int]:
         """The peak, and every layer that was not shown to be weaker."""
         rows = self.compared(kind="layers", factor=factor, measure=measure)
-        weaker = {row.layer for row in rows if row.clear and not row.stronger}
+        rows = [row for row in rows if row.clear and not row.stronger]
+        if measure == "gdv":
+            # A gap that shuffled labels show too is not this factor's doing.
+            own = {row.layer: beyond_null(row) or 0 for row in self.rows(factor)}
+            rows = [r for r in rows if own[r.layer] - own[r.against_layer] > r.margin]
+        weaker = {row.layer for row in rows}
         return [row.layer or 0 for row in self.whole_text_rows(factor) if row.layer not in weaker]
 
     @property
