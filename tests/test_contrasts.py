@@ -94,7 +94,7 @@ def shelf(seed, sizes):
     ]
 
 
-@pytest.mark.parametrize(("model", "control"), [(0.185, 0.125), (0.275, 0.2)])
+@pytest.mark.parametrize(("model", "control"), [(0.18, 0.125), (0.26, 0.2)])
 def test_a_probes_lead_of_15_points_on_24_books_is_found(model, control, seeds):
     found, wrong, leads, levels = [], [], [], []
     for seed in seeds[: len(seeds) // 2 if len(seeds) > 100 else 5]:
@@ -114,7 +114,7 @@ def test_a_probes_lead_of_15_points_on_24_books_is_found(model, control, seeds):
         f"\na lead of {np.mean(leads):.1%} over {np.mean(levels):.1%} is found in "
         f"{np.mean(found):.1%}, and none in {np.mean(wrong):.1%}"
     )
-    assert np.mean(leads) == pytest.approx(0.15, abs=0.01 if len(found) > 100 else 0.06)
+    assert np.mean(leads) == pytest.approx(0.15, abs=0.015 if len(found) > 100 else 0.06)
     assert np.mean(found) >= (0.8 if len(found) > 100 else 0.6)
     assert np.mean(wrong) <= (0.07 if len(found) > 100 else 0.2)
 

@@ -54,7 +54,7 @@ def measure(
 
     `vectors` is texts x dimensions. It may also be layers x texts x dimensions, or a list of
     layers; each layer then gets its rows, and the p-values are adjusted across the layers.
-    `narrative` and `author` have one label for each text. `texts` adds the statistics that remove
+    `narrative` and `author` have one label for each text. `texts` adds the statistics on
     length and punctuation, and `original` the GDV without the texts that it marks.
     """
     checked = config.Evidence(permutations=permutations, confidence=confidence, folds=folds)
