@@ -14,7 +14,7 @@ from narrative_layers.evidence.permutation import smallest_p, true_and_shuffled
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.report.answers import answers
 from narrative_layers.report.makeup import describe_localisation
-from narrative_layers.report.verdict import Verdict
+from narrative_layers.report.verdict import Verdict, verdict
 from random_designs import KINDS, RandomStudy
 from simulation import Simulated
 
@@ -107,7 +107,7 @@ def test_the_strength_of_works_is_that_of_all_their_comparisons():
 
 
 @pytest.mark.parametrize(
-    ("study", "verdict", "dominance"),
+    ("study", "expected", "dominance"),
     [
         (Simulated(8, 2, 1, (30, 5, 2)).with_lengths(0), Verdict.STYLE, "The author dominates."),
         (Simulated(8, 0.6, 1.5, (30, 5, 2)), Verdict.STYLE, "The narrative dominates."),
@@ -118,9 +118,9 @@ def test_the_strength_of_works_is_that_of_all_their_comparisons():
         (Simulated(8, 5, 1, (3, 2, 2)), Verdict.UNTESTABLE, "was shown to dominate."),
     ],
 )
-def test_the_five_answers(study, verdict, dominance):
+def test_the_five_answers(study, expected, dominance):
     view = study.view()
-    assert view.verdict == verdict
+    assert view.verdict == expected
     assert view.headline.endswith(dominance)
 
 
@@ -131,6 +131,13 @@ def test_the_answer_names_the_layers_where_each_factor_dominates():
     assert (
         "narrative dominates at layers 1\N{EN DASH}2 and the author" in answers(view)["Which wins"]
     )
+
+
+def test_one_layer_among_many_does_not_clear_the_surface():
+    rows = Simulated(1, 1).with_lengths(0).style(3 * [Simulated(1, 1).x])
+    assert verdict(rows) == Verdict.STYLE
+    rows[0].surface_share_high = rows[1].surface_share_high = 0.9
+    assert verdict(rows) == Verdict.SURFACE
 
 
 def test_a_surface_that_names_the_author_gets_no_share():

@@ -59,11 +59,11 @@ def most_telling(between: Floats, within: Floats, count: int) -> Ints:
     return np.sort(np.argsort(-ratio, kind="stable")[: max(1, count)])
 
 
-def slopes(centred: Floats, vectors: Floats) -> Floats:
-    """Features x dimensions, by least squares. A feature that does not vary gets slopes of 0."""
+def least_squares(centred: Floats) -> Floats:
+    """Features x texts: times the vectors, it gives the slopes. A constant feature's are 0."""
     deviation = centred.std(axis=0)
     scale = np.divide(1, deviation, out=np.zeros_like(deviation), where=deviation > 0)
-    return np.asarray(scale[:, None] * np.linalg.pinv(centred * scale, rcond=1e-6) @ vectors)
+    return np.asarray(scale[:, None] * np.linalg.pinv(centred * scale, rcond=1e-6))
 
 
 def remove_surface(vectors: Floats, surface: Floats, authors: Ints) -> Floats:
@@ -71,4 +71,4 @@ def remove_surface(vectors: Floats, surface: Floats, authors: Ints) -> Floats:
     surface, and by chance about one text's worth of any effect for each feature."""
     centred, within = centre(surface), without_means(surface, authors)
     known = centred[:, most_telling(centred - within, within, len(surface) // TEXTS_FOR_A_FEATURE)]
-    return without_means(vectors - known @ slopes(known, vectors), np.zeros_like(authors))
+    return without_means(vectors - known @ (least_squares(known) @ vectors), np.zeros_like(authors))

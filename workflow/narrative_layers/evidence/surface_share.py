@@ -10,7 +10,7 @@ from narrative_layers.evidence.consistency import departures, u_centring
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.resampling import jackknife_groups, margin
 from narrative_layers.evidence.settings import Settings
-from narrative_layers.evidence.surface import most_telling, slopes
+from narrative_layers.evidence.surface import least_squares, most_telling
 from narrative_layers.geometry.arrays import Floats, Ints, group_sums, without_means
 
 # Slopes say nothing of authors whose surfaces lie further apart than this many of their own
@@ -39,24 +39,34 @@ def _shared(first: Floats, second: Floats, design: Design) -> float:
     return float(total - own.sum() + 2 * terms @ own[works])
 
 
+def _freedom(count: int, design: Design) -> int:
+    """What is left to `count` texts or cells, once the authors' and strata's means are fitted."""
+    return int(count - design.of_cell["author"].max() - design.strata("author").max() - 1)
+
+
 def _share(scaled: Floats, surface: Floats, design: Design) -> float:
-    seen = departures(scaled, design)
-    predicted = departures(surface, design) @ slopes(_within_authors(surface, design), scaled)
+    fit = least_squares(_within_authors(surface, design))
+    seen, cell_surface = departures(scaled, design), departures(surface, design)
+    predicted = cell_surface @ (fit @ scaled)
+    # The slopes have fitted a little of each cell's own noise, which counts against that cell's
+    # fellows. In a small study that would hide a fifth of the share, so it is added back.
+    leverage = np.vdot(cell_surface, group_sums(fit.T, design.cell))
+    noise = without_means(seen - predicted, design.of_cell["author"])
+    overfit = leverage * np.vdot(noise, noise) / max(1, _freedom(len(seen), design) - leverage)
     style = _shared(seen, seen, design)
-    return _shared(seen, predicted, design) / style if style > 0 else np.nan
+    return (_shared(seen, predicted, design) + overfit) / style if style > 0 else np.nan
 
 
 def surface_share(
     scaled: Floats, surface: Floats, design: Design, settings: Settings
 ) -> tuple[float, float, float] | None:
     """The share and its interval, or None where surface and author cannot be separated."""
-    authors = design.of_text["author"]
     within = _within_authors(surface, design)
     between = without_means(surface, design.strata("author")[design.cell]) - within
     if (between.std(axis=0) > FURTHEST_APART * within.std(axis=0)).any():
         return None
-    freedom = int(len(design) - authors.max() - design.strata("author").max() - 1)
-    surface = surface[:, most_telling(between, within, freedom // FREEDOM_FOR_A_SLOPE)]
+    affordable = _freedom(len(design), design) // FREEDOM_FOR_A_SLOPE
+    surface = surface[:, most_telling(between, within, affordable)]
 
     def without(left_out: Ints) -> float:
         rows = np.delete(np.arange(len(design)), left_out)

@@ -60,11 +60,12 @@ def _surface(view: View) -> str | None:
     found = [row for row in view.whole_text_rows("author") if finds_factor(row)]
     name = view.words["author"]
     if rows := [row for row in found if row.surface_share is not None]:
-        least = min(rows, key=lambda row: row.surface_share_high or 0)
+        middle = sorted(rows, key=lambda row: row.surface_share_high or 0)[(len(rows) - 1) // 2]
         return (
             f"They account for {span(rows, 'surface_share', '.0%')} of what sets the {name}s apart "
-            f"({layers_named(row.layer or 0 for row in rows)}). At layer {least.layer} the "
-            f"interval is {least.surface_share_low:.0%} to {least.surface_share_high:.0%}."
+            f"({layers_named(row.layer or 0 for row in rows)}). A typical interval is "
+            f"{middle.surface_share_low:.0%} to {middle.surface_share_high:.0%}, at layer "
+            f"{middle.layer}."
         )
     if any(NOT_SEPARABLE in row.note for row in found):
         return (

@@ -12,8 +12,8 @@ NEARLY_ALL = 0.8
 
 RULES = (
     "One test decides whether style is found: that of consistency, which needs an adjusted p of at "
-    f"most {ALPHA} at some layer. Length and punctuation “may explain it” unless, at one of those "
-    f"layers, the interval of their share ends below {NEARLY_ALL:.0%}. A factor “dominates” at a "
+    f"most {ALPHA} at some layer. Length and punctuation “may explain it” unless, at half of those "
+    f"layers or more, the interval of their share ends below {NEARLY_ALL:.0%}. A factor “dominates” at a "
     f"layer if the interval of the comparisons that it wins lies above {EVEN:.0%}; style must also "
     "have been found there. Layer 0 counts only under mean pooling, since it otherwise sees a "
     "single token. A difference between layers, models, controls or ablations is stated only if "
@@ -53,7 +53,8 @@ def verdict(style: Sequence[Evidence]) -> Verdict:
         return Verdict.UNTESTABLE
     if not (found := [row for row in style if finds_factor(row)]):
         return Verdict.NOT_DETECTED
-    if not any(map(_goes_beyond_surface, found)):
+    # Among many layers, one with a faint effect can seem to go beyond the surface by luck.
+    if 2 * sum(map(_goes_beyond_surface, found)) < len(found):
         return Verdict.SURFACE
     return Verdict.WORKS if found[0].nested else Verdict.STYLE
 
