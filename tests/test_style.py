@@ -111,7 +111,9 @@ def test_the_strength_of_works_is_that_of_all_their_comparisons():
     [
         (Simulated(8, 2, 1, (30, 5, 2)).with_lengths(0), Verdict.STYLE, "The author dominates."),
         (Simulated(8, 0.6, 1.5, (30, 5, 2)), Verdict.STYLE, "The narrative dominates."),
-        (Simulated(8, 2, 0, (3, 8, 5)).nested(), Verdict.WORKS, "The narrative dominates."),
+        (Simulated(8, 2, 0, (3, 8, 5)).nested(), Verdict.WORKS, "was shown to dominate."),
+        (Simulated(8, 1, 0, (3, 8, 5), cell=0.1).nested(), Verdict.WORKS, "The author dominates."),
+        (Simulated(8, 0.5, 0, (6, 8, 5)).nested(), Verdict.WORKS, "The narrative dominates."),
         (Simulated(8, 0, 1, (30, 5, 2)), Verdict.NOT_DETECTED, "The narrative dominates."),
         (Simulated(8, 0, 0, (30, 5, 2)), Verdict.NOT_DETECTED, "was shown to dominate."),
         (Simulated(8, 0, 2, (30, 5, 2)).with_lengths(0.3), Verdict.SURFACE, "narrative dominates."),

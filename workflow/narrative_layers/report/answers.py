@@ -42,17 +42,25 @@ def _winner(view: View) -> str | None:
     rows = [row for row in view.whole_text_rows("author") if row.style_beats_content is not None]
     if not rows:
         return None
-    choice = "A text is nearer to another {narrative} by its {author} than to "
-    choice += "its own work" if rows[0].nested else "another {author}'s telling of its own"
+    choice = (
+        "Is a text nearer to another {narrative} by its own {author}, or to its own {narrative} by "
+        "another {author}? The {author} wins"
+    )
+    if rows[0].nested:
+        choice = (
+            "The {author} dominates if sharing one brings passages together more than sharing a "
+            "work adds to that. Another work by a passage's {author} is nearer than its own work"
+        )
     wins = [
         f"the {view.words[factor]} dominates at {layers_named(layers)}"
         for factor in FACTORS
         if (layers := [row.layer or 0 for row in rows if dominant(row) == factor])
     ]
+    outcome = listed(wins) if wins else "neither was shown to dominate"
     return (
         f"{choice.format(**view.words)} {span(rows, 'style_beats_content', '.0%')} of the time"
         f"{', depending on the layer' if len(rows) > 1 else ''}. "
-        f"Beside an even 50%, {listed(wins) if wins else 'neither was shown to dominate'}."
+        f"{outcome[0].upper()}{outcome[1:]}."
     )
 
 

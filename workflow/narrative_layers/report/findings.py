@@ -1,5 +1,6 @@
 """What one encoder and pooling shows: in plain words, and then in detail."""
 
+from collections import Counter
 from itertools import product
 
 from narrative_layers.catalogue import CONTROLS
@@ -51,7 +52,15 @@ def against_controls(view: View, factor: str, measure: Measure) -> str:
     name += f" ({difference_text(contrast)})"
     if contrast.clear:
         return f" That is {'above' if contrast.stronger else 'below'} {name}."
-    return f" This study cannot tell that from {name}."
+    # The intervals allow for every layer, so another may be clearly ahead where the best is not.
+    names = {own.against for _, own in rivals}
+    compared = view.compared(kind="control", factor=factor, measure=measure)
+    beaten = Counter(
+        c.layer or 0 for c in compared if c.against in names and c.clear and c.stronger
+    )
+    ahead = [layer for layer, count in beaten.items() if count == len(names)]
+    elsewhere = f" The model is above the controls at {layers_named(ahead)}." if ahead else ""
+    return f" This study cannot tell that from {name}.{elsewhere}"
 
 
 def _clustering_in_brief(view: View, factor: str) -> str | None:

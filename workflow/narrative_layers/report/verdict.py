@@ -12,15 +12,16 @@ NEARLY_ALL = 0.8
 
 RULES = (
     "One test decides whether style is found: that of consistency, which needs an adjusted p of at "
-    f"most {ALPHA} at some layer. Length and punctuation “may explain it” unless, at half of those "
-    f"layers or more, the interval of their share ends below {NEARLY_ALL:.0%}. A factor “dominates” at a "
-    f"layer if the interval of the comparisons that it wins lies above {EVEN:.0%}; style must also "
-    "have been found there. Layer 0 counts only under mean pooling, since it otherwise sees a "
-    "single token. A difference between layers, models, controls or ablations is stated only if "
-    "its paired interval leaves out 0. A “peak” lies among the best layer and all that were not "
-    "shown to be weaker; a GDV must also be weaker beside that of its own shuffled labels. "
-    "The model is “above” the controls only if its best layer beats both the "
-    "word and the character control; a control that is itself below chance is not compared."
+    f"most {ALPHA} at some layer. Length and punctuation “may explain it” unless the interval of "
+    f"their share ends below {NEARLY_ALL:.0%} at half of those layers or more. A factor "
+    f"“dominates” at a layer if the interval of the comparisons that it wins lies above {EVEN:.0%} "
+    "(for works, the mean of the intervals of both kinds of comparison); style must also have been "
+    "found there. Layer 0 counts only under mean pooling, since it otherwise sees a single token. "
+    "A difference between layers, models, controls or ablations is stated only if its paired "
+    "interval leaves out 0. A “peak” lies among the best layer and all that were not shown to be "
+    "weaker; a GDV must also be weaker once those of shuffled labels are subtracted. A layer is "
+    "“above” the controls only if it beats both the word and the character control, and a control "
+    "that is itself below chance is not compared."
 )
 
 
@@ -61,11 +62,18 @@ def verdict(style: Sequence[Evidence]) -> Verdict:
 
 def dominant(row: Evidence) -> str | None:
     """The factor that does more to bring two texts together at this layer, if one was shown to."""
-    if row.style_beats_content_low is None or row.style_beats_content_high is None:
+    low, high = row.style_beats_content_low, row.style_beats_content_high
+    if low is None or high is None:
         return None
-    if row.style_beats_content_high < EVEN:
+    if row.nested:
+        # A passage's own work has its author too, and so hardly ever loses. What the work adds to
+        # the author is therefore set against what the author adds to a stranger.
+        if row.match_accuracy_low is None or row.match_accuracy_high is None:
+            return None
+        low, high = (low + row.match_accuracy_low) / 2, (high + row.match_accuracy_high) / 2
+    if high < EVEN:
         return "narrative"
-    return "author" if row.style_beats_content_low > EVEN and finds_factor(row) else None
+    return "author" if low > EVEN and finds_factor(row) else None
 
 
 def dominance(style: Sequence[Evidence]) -> str:
