@@ -5,11 +5,19 @@ import numpy as np
 from narrative_layers.evidence.adjustment import adjust
 from narrative_layers.evidence.contrasts import contrasts
 from narrative_layers.evidence.design import Design
-from narrative_layers.evidence.measure import measure_layer
+from narrative_layers.evidence.measure import (
+    add_consistency,
+    add_strength,
+    add_surface_share,
+    measure_layer,
+)
+from narrative_layers.evidence.resampling import least_error
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.evidence.surface import surface_features
-from narrative_layers.formats.measured import Family
+from narrative_layers.formats.evidence import Evidence
+from narrative_layers.formats.measured import Family, Measured
+from narrative_layers.geometry.arrays import standardise
 from narrative_layers.report.view import View
 
 WIDTH = 16
@@ -67,6 +75,41 @@ class Simulated:
         )
         return self
 
+    def with_surface(self, share, length_gap=None, marks_gap=None):
+        """Give the authors their own lengths and rates of punctuation, and the vectors a response
+        to both that makes `share` of the authors' differences. The study must have had no style.
+
+        The gaps are the spread of the authors' logarithms, where that of one author's is 0.25.
+        """
+        random, authors, width = self.random, self.author.max() + 1, self.x.shape[1]
+        gaps = [random.uniform(0.1, 0.5) if gap is None else gap for gap in (length_gap, marks_gap)]
+        habits = random.normal(size=(authors, 5)) * np.repeat(gaps, [1, 4])
+        levels = np.exp(habits[self.author] + 0.25 * random.normal(size=(len(self.x), 5)))
+        words = (100 * levels[:, 0]).astype(int)
+        marks = random.poisson(0.06 * words[:, None] * levels[:, 1:])
+        self.surface = surface_features(
+            [
+                " ".join(random.choice(["a", "so", "the", "river"], count))
+                + "".join(np.repeat(list(",.;'"), own))
+                for count, own in zip(words, marks, strict=True)
+            ]
+        )
+        # Curved, and per word, so that it is not simply what the regression fits.
+        causes = np.column_stack([np.log(words), 100 / words, marks / words[:, None] / 0.06])
+        typical = np.column_stack([habits[:, 0], np.exp(-habits[:, 0]), np.exp(habits[:, 1:])])
+        slopes = random.normal(size=(6, width)) * (np.repeat(gaps, [2, 4]) > 0)[:, None]
+        own = random.normal(size=(authors, width))
+        surface_size, own_size = (np.sqrt(x.var(axis=0).mean()) for x in (typical @ slopes, own))
+        effect = share**0.5 / surface_size * causes @ slopes
+        effect += (1 - share) ** 0.5 / own_size * own[self.author]
+        self.x += effect * self.x.std(axis=0)
+        return self
+
+    def layers(self, count=3):
+        """Neighbouring layers, which share most of their noise."""
+        noises = self.random.normal(size=(count, *self.x.shape))
+        return list(self.x + 0.2 * self.x.std(axis=0) * noises)
+
     def with_shared_texts(self):
         """Every text is filed again under a second narrative."""
         self.narrative = np.append(self.narrative, self.narrative + self.narrative.max() + 1)
@@ -83,6 +126,20 @@ class Simulated:
                 measured.append(each)
         adjust(measured)
         return measured
+
+    def style(self, layers=None, permutations=99, strength=False):
+        """The author's rows with all that the answer rests on, at a fraction of the cost."""
+        sample, settings, measured = self.sample, Settings(permutations, seed=self.seed), []
+        for number, layer in enumerate([self.x] if layers is None else layers):
+            row = Evidence(layer=number, factor="author", nested=sample.design.nested)
+            measured.append(Measured(row, least_error=least_error(sample.design)))
+            add_consistency(measured[-1], standardise(layer), sample, settings)
+            if strength:
+                add_strength(measured[-1], layer, sample, settings)
+            if self.surface is not None:
+                add_surface_share(row, standardise(layer), self.surface, sample, settings)
+        adjust(measured)
+        return [each.row for each in measured]
 
     def rows(self, layers=None, permutations=99):
         return [each.row for each in self.measured(layers, permutations)]

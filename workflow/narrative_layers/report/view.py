@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from narrative_layers.evidence.peaks import peak, reads_whole_text
+from narrative_layers.evidence.peaks import beyond_null, peak, reads_whole_text
 from narrative_layers.formats.contrast import Contrast, Measure
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import records
-from narrative_layers.report.verdict import Verdict, verdict
+from narrative_layers.report.verdict import Verdict, dominance, verdict
 
 
 @dataclass(frozen=True)
@@ -54,13 +54,18 @@ class View:
     def strongest_layers(self, factor: str, measure: Measure) -> list[int]:
         """The peak, and every layer that was not shown to be weaker."""
         rows = self.compared(kind="layers", factor=factor, measure=measure)
-        weaker = {row.layer for row in rows if row.clear and not row.stronger}
+        rows = [row for row in rows if row.clear and not row.stronger]
+        if measure == "gdv":
+            # A gap that shuffled labels show too is not this factor's doing.
+            own = {row.layer: beyond_null(row) or 0 for row in self.rows(factor)}
+            rows = [r for r in rows if own[r.layer] - own[r.against_layer] > r.margin]
+        weaker = {row.layer for row in rows}
         return [row.layer or 0 for row in self.whole_text_rows(factor) if row.layer not in weaker]
 
     @property
     def verdict(self) -> Verdict:
-        return verdict(*map(self.whole_text_rows, FACTORS))
+        return verdict(self.whole_text_rows("author"))
 
     @property
     def headline(self) -> str:
-        return self.verdict.format(**self.words)
+        return f"{self.verdict} {dominance(self.whole_text_rows('author'))}".format(**self.words)
