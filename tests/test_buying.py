@@ -13,7 +13,6 @@ from narrative_layers.engine.spelling import validate_as_written
 from narrative_layers.files import digest
 from narrative_layers.formats.corpus import read_corpus
 from narrative_layers.formats.evidence import ALPHA
-from narrative_layers.report.verdict import ALPHA
 from narrative_layers.rewrite.history import look_up
 from narrative_layers.rewrite.plan import describe_plan, warn_of_small_design
 from narrative_layers.rewrite.store import Reply, ReplyStore, parse_reply

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from narrative_layers.evidence.design import Design
 from narrative_layers.files import slug
 from narrative_layers.formats.corpus import FACTORS, read_corpus
-from narrative_layers.formats.keys import Names, ViewKey
+from narrative_layers.formats.keys import GIVEN, Names, ViewKey
 from narrative_layers.formats.points import read_points
 from narrative_layers.formats.tables import read_table, views_in
 
@@ -72,7 +72,8 @@ class Results:
 
     def view_name(self) -> str:
         view = self.view()
-        return f"{self.encoder_name(view['encoder'])}, {view['pooling']} pooling"
+        name = self.encoder_name(view["encoder"])
+        return name if view["pooling"] == GIVEN else f"{name}, {view['pooling']} pooling"
 
     @property
     def confidence(self) -> str:

@@ -15,12 +15,13 @@ from narrative_layers.evidence.ridge import DENSE_PENALTY, SPARSE_PENALTY
 from narrative_layers.evidence.surface import KINDS
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.evidence import TOP_UNITS, Evidence
+from narrative_layers.formats.keys import is_vector_file
 from narrative_layers.formats.origins import Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import records
 from narrative_layers.report.provenance import without_private_paths
 from narrative_layers.report.sources import describe_reading
-from narrative_layers.report.wording import listed
+from narrative_layers.report.wording import counted, listed
 from narrative_layers.rewrite.cleaning import MARKER_INSTRUCTION
 from narrative_layers.rewrite.faults import describe_faults
 
@@ -67,13 +68,20 @@ def _corpus(results: Results, provenance: Provenance, config: Config) -> Iterato
 
 def _embedding(results: Results, provenance: Provenance, config: Config) -> Iterator[str]:
     limit = f" at {config.max_length} tokens or the model's limit" if config.max_length else ""
-    encoders = listed(
+    encoders = [
         f"{e['encoder']} (revision {e['revision'][:10]}, {e['layers']} layers including the "
         f"embeddings, {e['precision']} on {e['device']}, {e['truncated']} texts truncated{limit})"
+        + (f", after the prefix “{e['prefix']}”" if e.get("prefix") else "")
         for e in provenance["encoders"]
-    )
+        if not is_vector_file(e["encoder"])
+    ]
     poolings = listed(_POOLINGS[pooling] for pooling in config.poolings)
-    yield f"Each text was embedded at every layer of {encoders}, taking {poolings}."
+    if encoders:
+        yield f"Each text was embedded at every layer of {listed(encoders)}, taking {poolings}."
+    for each in provenance["encoders"]:
+        if is_vector_file(each["encoder"]):
+            layers = counted(each["layers"], "layer")
+            yield f"Vectors were read from {each['encoder']} ({layers})."
     methods = listed(each.method.format(**each.settings(config)) for each in PROJECTIONS)
     yield f"Each layer was projected to two dimensions by {methods}."
     if results.projections["approximate"].any():
