@@ -51,4 +51,4 @@ def test_a_models_own_vectors_give_its_tables(marked_up, tmp_path, open_report):
     assert "was given in deep.npy and flat.npy" in open_report(study).inner_text("body")
     study.config["encoders"] = ["flat.npy"]
     study.run()
-    assert "language model" not in open_report(study).inner_text("header")
+    assert "read each one" not in open_report(study).inner_text("body")

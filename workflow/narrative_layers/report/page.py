@@ -12,6 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from narrative_layers.catalogue import PROJECTIONS
 from narrative_layers.figures.palette import colour_and_shape, styles_of_works, works_by_author
 from narrative_layers.formats.corpus import FACTORS
+from narrative_layers.formats.keys import is_vector_file
 from narrative_layers.formats.origins import Origins, Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import plain_rows
@@ -146,6 +147,7 @@ def render_page(
         study_figures=figures(results, config, None),
         caveats=caveats(results, provenance),
         rules=rules,
+        has_model=not all(map(is_vector_file, config["encoders"])),
         reference=bool(config["reference"]),
         rewritten=bool(provenance["rewriter"]),
         quality=plain_rows(results.quality),
