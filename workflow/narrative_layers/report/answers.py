@@ -56,10 +56,11 @@ def _winner(view: View) -> str | None:
         for factor in FACTORS
         if (layers := [row.layer or 0 for row in rows if dominant(row) == factor])
     ]
+    shares = span(rows, "style_beats_content", ".0%")
     outcome = listed(wins) if wins else "neither was shown to dominate"
     return (
-        f"{choice.format(**view.words)} {span(rows, 'style_beats_content', '.0%')} of the time"
-        f"{', depending on the layer' if len(rows) > 1 else ''}. "
+        f"{choice.format(**view.words)} {shares} of the time"
+        f"{', depending on the layer' if ' to ' in shares else ''}. "
         f"{outcome[0].upper()}{outcome[1:]}."
     )
 
