@@ -110,15 +110,23 @@ def _learnable(design: Design, factor: str, by_passage: bool) -> Mask:
     return np.asarray((several & (np.bincount(authors, several)[authors] > 1))[design.cell])
 
 
-def _shared_luck(accuracy: float, chance: float, folds: int) -> float:
+def _independent_units(design: Design, factor: str) -> Ints:
+    """For each cell, its narrative. But an author's only two works are each named by the other, and
+    so are right or wrong together: they count as one."""
+    narratives, authors = design.of_cell.values()
+    paired = (factor == "author") & design.of_one_author() & (np.bincount(authors)[authors] == 2)
+    return np.where(paired, -1 - authors, narratives)
+
+
+def _shared_luck(accuracy: float, chance: float) -> float:
     """The factor by which a jackknife over narratives understates the accuracy's variance.
 
     Narratives train on each other, so they are lucky together, and a jackknife that does not fit
     the probe again cannot see that. In simulations it doubles the variance at chance, and matters
-    less the fewer mistakes there are. It is worst with two folds, each of which mirrors the other.
+    less the fewer mistakes there are.
     """
     mistakes = min(1.0, (1 - accuracy) / max(1 - chance, 1e-9))  # as a share of those by chance
-    return (1 + mistakes) * (1.5 if folds == 2 else 1)
+    return 1 + mistakes
 
 
 def probe(
@@ -154,18 +162,18 @@ def probe(
 
     # A narrative with few authors to choose from is easy, which is no reason for a wide interval.
     above_guessing = correct - 1 / np.count_nonzero(counts, axis=1)[strata]
-    units = jackknife_groups(design.of_cell["narrative"], settings.seed)
+    units = jackknife_groups(_independent_units(design, factor), settings.seed)
     kept = units != np.unique(units)[:, None]
     left_out = np.array([balanced_mean(classes[k], above_guessing[k]) for k in kept])
-    accuracy, fold_count = balanced_mean(classes, correct), len(np.unique(dealings[0]))
+    accuracy = balanced_mean(classes, correct)
     chance = round(float(held_out.by_luck @ (1 / design.cell_sizes[design.cell])), 12)
     if factor == "author":
-        left_out *= _shared_luck(accuracy, chance, fold_count) ** 0.5
+        left_out *= _shared_luck(accuracy, chance) ** 0.5
     return Probe(
         accuracy,
         chance,
         len(rows),
-        fold_count,
+        len(np.unique(dealings[0])),
         len(dealings),
         held_out.simplified,
         left_out,
