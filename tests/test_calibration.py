@@ -5,6 +5,7 @@ docs/methods.md has the rates of --slow. Run it with -rP to see them.
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 from narrative_layers.evidence.fidelity import resemblance
 from narrative_layers.evidence.permutation import adjust_across_layers
@@ -66,8 +67,12 @@ def test_style_is_claimed_only_where_it_is(family, many_seeds):
     wrong = np.mean([answer(make(seed, 0)) in CLAIMS for seed in many_seeds])
     found = np.mean([answer(make(seed, 1)) in CLAIMS for seed in fewer])
     print(f"\n{family}: claimed {wrong:.1%}, found {found:.1%}")
-    assert wrong <= (MOST_WRONG if len(many_seeds) >= 1000 else allowed(many_seeds))
-    assert found >= (LEAST_FOUND if len(many_seeds) >= 1000 else 0.5)
+    if len(many_seeds) >= 1000:
+        assert wrong <= MOST_WRONG
+        assert found >= LEAST_FOUND
+    else:  # so few studies can only show a gross fault
+        assert wrong <= binom.ppf(0.995, len(many_seeds), 0.05) / len(many_seeds)
+        assert found >= 0.5
 
 
 SIZES = {

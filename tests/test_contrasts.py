@@ -63,7 +63,8 @@ def test_equal_layers_encoders_and_controls_are_not_told_apart(design, seeds):
     rates = {key: len(found) / len(seeds) for key, found in sorted(wrong.items())}
     print(f"\n{design}:", *(f"\n  {' '.join(key)}: {rate:.1%}" for key, rate in rates.items()))
     assert len(rates) == 24
-    assert max(rates.values()) <= allowed(seeds) + (len(seeds) < 100) * 0.1
+    # The worst of 24 rates is expected to be a little further off than any one of them.
+    assert max(rates.values()) <= allowed(seeds) + (0.1 if len(seeds) < 100 else 0.02)
 
 
 @pytest.mark.parametrize("design", DESIGNS)

@@ -1,5 +1,6 @@
 """A linear classifier that names one factor for texts unlike those that it was fitted on."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -118,15 +119,15 @@ def _independent_units(design: Design, factor: str) -> Ints:
     return np.where(paired, -1 - authors, narratives)
 
 
-def _shared_luck(accuracy: float, chance: float) -> float:
+def _shared_luck(accuracy: float, chance: float, nested: bool) -> float:
     """The factor by which a jackknife over narratives understates the accuracy's variance.
 
     Narratives train on each other, so they are lucky together, and a jackknife that does not fit
     the probe again cannot see that. In simulations it doubles the variance at chance, and matters
-    less the fewer mistakes there are.
+    less the fewer mistakes there are. It fades more slowly where each author has a few works.
     """
-    mistakes = min(1.0, (1 - accuracy) / max(1 - chance, 1e-9))  # as a share of those by chance
-    return 1 + mistakes
+    mistakes = min(1.0, max(0.0, 1 - accuracy) / max(1 - chance, 1e-9))  # beside those by chance
+    return 1 + (math.sqrt(mistakes) if nested else mistakes)
 
 
 def probe(
@@ -168,7 +169,7 @@ def probe(
     accuracy = balanced_mean(classes, correct)
     chance = round(float(held_out.by_luck @ (1 / design.cell_sizes[design.cell])), 12)
     if factor == "author":
-        left_out *= _shared_luck(accuracy, chance) ** 0.5
+        left_out *= _shared_luck(accuracy, chance, design.nested) ** 0.5
     return Probe(
         accuracy,
         chance,

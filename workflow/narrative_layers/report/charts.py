@@ -134,7 +134,8 @@ def charts_of(view: View) -> dict[str, Chart]:
 
 def overview(views: Sequence[View], measure: Measure) -> Chart:
     """Both factors in one panel; for several views, in a panel each."""
-    title = "How tightly the texts cluster" if measure == "gdv" else "How well the probe names them"
+    clustering = "Clustering: the Generalized Discrimination Value (GDV)"
+    title = clustering if measure == "gdv" else "How well the probe names them"
     chart = Chart(title, _AXES[measure], [], percent=measure == "probe")
     for (panel, factor), (index, view) in product(enumerate(FACTORS), enumerate(views)):
         name = f"By {view.words[factor]}"
