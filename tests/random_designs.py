@@ -12,6 +12,7 @@ TAILS = {
         random.normal(size=shape) / np.sqrt(random.chisquare(4, (shape[0], 1)) / 2)
     ),
     "skewed": lambda random, shape: (random.gamma(4, size=shape) - 4) / 2,
+    "sparse": lambda random, shape: ((random.random(shape) < 0.1) - 0.1) / 0.3,
 }
 
 
@@ -61,7 +62,7 @@ class RandomStudy(Simulated):
         by_author = random.integers(1, 9, authors)[author]
         sizes = [1, 3, by_author, random.integers(1, 9, len(author))][random.integers(4)]
         cell = np.repeat(np.arange(len(author)), sizes)
-        width, self.tails = random.choice([8, 16, 64, 128]), random.choice(list(TAILS))
+        width, self.tails = random.choice([8, 16, 64, 128, 384]), random.choice(list(TAILS))
         tails = TAILS[self.tails]
         if spread is None:
             spread = random.choice([1, 2, 4])  # the most variable author's, over the least's

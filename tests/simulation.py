@@ -133,7 +133,7 @@ class Simulated:
         for number, layer in enumerate([self.x] if layers is None else layers):
             row = Evidence(layer=number, factor="author", nested=sample.design.nested)
             measured.append(Measured(row, least_error=least_error(sample.design)))
-            add_consistency(measured[-1], standardise(layer), sample, settings)
+            add_consistency(measured[-1], layer, sample, settings)
             if strength:
                 add_strength(measured[-1], layer, sample, settings)
             if self.surface is not None:

@@ -37,6 +37,15 @@ def one_author_of_short_works(seed, style):
     return study
 
 
+def sparse_in_unequal_cells(seed, style):
+    """Like counts of words: 768 dimensions that are mostly 0, and not mixed with each other."""
+    study = Simulated(seed, 0, 0, sizes=np.tile([1, 10, 4], (8, 1)))
+    study = study.nested() if seed % 2 else study
+    effects = study.random.normal(size=(3, 768))[study.author]
+    study.x = (study.random.random(effects.shape) < 0.05) + 0.2 * style * effects
+    return study
+
+
 # Each makes a study from a seed and the size of its style.
 FAMILIES = {
     "any design": RandomStudy,
@@ -50,6 +59,7 @@ FAMILIES = {
         seed, 2 * style, None, 3, 1, 4
     ),
     "one author of short works": one_author_of_short_works,
+    "sparse vectors in unequal cells": sparse_in_unequal_cells,
     "two authors of four books": lambda seed, style: Simulated(seed, style, 0, (4, 2, 10)).nested(),
     "every text filed twice": lambda seed, style: RandomStudy(
         seed, style, "crossed"

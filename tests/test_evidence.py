@@ -166,11 +166,8 @@ def test_gdv_variants():
     x, authors, rewritten = study.x, study.author, ~study.original
     row = study.rows()[1]
     within = x - np.repeat(x.reshape(10, -1, WIDTH).mean(axis=1), 25, axis=0)
-    regressors = np.column_stack([study.surface, np.ones(len(x))])
-    beyond = x - regressors @ np.linalg.lstsq(regressors, x)[0]
     assert row.gdv_within == pytest.approx(gdv(within, authors))
     assert row.gdv_without_originals == pytest.approx(gdv(x[rewritten], authors[rewritten]))
-    assert row.gdv_beyond_surface == pytest.approx(gdv(beyond, authors))
     assert row.gdv_tested == pytest.approx(row.gdv)
 
 
@@ -186,7 +183,7 @@ def test_unequal_cells_keep_the_papers_gdv_and_test_another():
 def test_constant_layer():
     study = Simulated(5, keep=0.8).with_lengths(1)
     for row in study.rows([np.ones_like(study.x)]):
-        assert (row.gdv, row.gdv_within, row.gdv_beyond_surface) == (0, 0, 0)
+        assert (row.gdv, row.gdv_within) == (0, 0)
         assert (row.p_value, row.p_adjusted) == (1, 1)
         assert row.probe_accuracy == pytest.approx(row.chance)
 

@@ -35,7 +35,8 @@ def test_consistency_follows_the_steps_in_the_docs(kind):
     cells = np.array([study.x[design.cell == cell].mean(axis=0) for cell in range(len(strata))])
     for stratum in set(strata):
         cells[strata == stratum] -= cells[strata == stratum].mean(axis=0)
-    cells /= np.sqrt((cells**2).mean(axis=0))
+    sizes = np.sqrt((cells**2).mean(axis=0))
+    cells /= np.maximum(sizes, min(sorted(sizes, reverse=True)[:16]))
     for _, stratum in product(range(5), set(strata[~works])):
         own = cells[strata == stratum]
         cells[strata == stratum] -= np.average(own, axis=0, weights=1 / np.linalg.norm(own, axis=1))
@@ -75,7 +76,7 @@ def cosines(x):
 
 
 def shares(study, vectors):
-    found = matching.matching(vectors, np.arange(len(study.x)), study.design, seed=0)
+    found, _ = matching.matching(vectors, np.arange(len(study.x)), study.design, seed=0)
     return [found[name].value for name in ("match_accuracy", "style_beats_content")]
 
 
@@ -111,7 +112,12 @@ def test_the_strength_of_works_is_that_of_all_their_comparisons():
     [
         (Simulated(8, 2, 1, (30, 5, 2)).with_lengths(0), Verdict.STYLE, "The author dominates."),
         (Simulated(8, 0.6, 1.5, (30, 5, 2)), Verdict.STYLE, "The narrative dominates."),
-        (Simulated(8, 2, 0, (3, 8, 5)).nested(), Verdict.WORKS, "was shown to dominate."),
+        (Simulated(8, 2, 0, (3, 8, 5)).nested(), Verdict.WORKS, "The author dominates."),
+        (
+            Simulated(8, 5, 0, sizes=np.array([[5, 5], *[[5, 0]] * 23])).nested(),
+            Verdict.UNTESTABLE,
+            ".",
+        ),
         (Simulated(8, 1, 0, (3, 8, 5), cell=0.1).nested(), Verdict.WORKS, "The author dominates."),
         (Simulated(8, 0.5, 0, (6, 8, 5)).nested(), Verdict.WORKS, "The narrative dominates."),
         (Simulated(8, 0, 1, (30, 5, 2)), Verdict.NOT_DETECTED, "The narrative dominates."),

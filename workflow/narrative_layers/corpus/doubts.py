@@ -113,8 +113,8 @@ def _titles_with_volume_number(titles: dict[str, list[str]]) -> Iterator[str]:
     if pairs := _alike({stem: same for stem, same in by_stem.items() if len(authors[stem]) == 1}):
         yield (
             "These titles by one author differ only by a number, but count as separate works: "
-            f"{some_of(pairs, NAMED)}. Volumes of one story share their names and subject, "
-            "which passes for style. Give them one narrative, as the setting “metadata” can."
+            f"{some_of(pairs, NAMED)}. If they are volumes of one story, their common names "
+            "and subject will pass for style. The setting “metadata” can give them one narrative."
         )
 
 

@@ -12,6 +12,7 @@ from narrative_layers.evidence.permutation import true_and_shuffled
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.geometry.arrays import Floats, Ints, group_means, without_means
 
+LEVELLED_DIMENSIONS = 16
 _MEDIAN_STEPS = 5
 _FEWEST_WORKS = 3  # for U-centring
 _NUMBERS_AT_ONCE = 300_000  # so that the authors' sums stay in the processor's cache
@@ -20,6 +21,16 @@ _NUMBERS_AT_ONCE = 300_000  # so that the authors' sums stay in the processor's 
 def departures(values: Floats, design: Design) -> Floats:
     """Each cell's mean, minus that of the cells with which it could swap authors."""
     return without_means(group_means(values, design.cell), design.strata("author"))
+
+
+def _level_largest_dimensions(cells: Floats) -> None:
+    """Scale the few largest dimensions down to one size, or they would decide every product.
+
+    Scaling all of them would be wrong. A cell's own value enters the scale, which shifts skewed
+    values a little, and more so in small cells. Over hundreds of dimensions, that passes for style.
+    """
+    sizes = np.sqrt(np.einsum("ij,ij->j", cells, cells) / len(cells))
+    cells /= np.maximum(sizes, np.sort(sizes)[-LEVELLED_DIMENSIONS:][0]).clip(1e-30)
 
 
 def _move_centres_to_medians(cells: Floats, design: Design) -> None:
@@ -98,11 +109,11 @@ def _among_works(lengths: Floats, weights: Floats, labelings: Ints) -> tuple[Flo
     return 2 * terms @ squares, variance
 
 
-def consistency(scaled: Floats, design: Design, settings: Settings) -> tuple[float, Floats]:
+def consistency(vectors: Floats, design: Design, settings: Settings) -> tuple[float, Floats]:
     """The mean cosine between one author's departures in different narratives, and the test's
     statistic under the true labels and then under each shuffle."""
-    cells = departures(scaled, design)
-    cells /= np.sqrt(np.einsum("ij,ij->j", cells, cells) / len(cells)).clip(1e-30)
+    cells = departures(vectors, design)
+    _level_largest_dimensions(cells)
     _move_centres_to_medians(cells, design)
     lengths = np.linalg.norm(cells, axis=1)
     weights = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 1e-9)

@@ -65,8 +65,9 @@ def _share(leads: Floats, valid: Mask, groups: Ints, units: int) -> Share:
 
 def matching(
     vectors: Floats | csr_array, rows: Ints, design: Design, seed: int
-) -> dict[Measure, Share]:
-    """Those of the two measures that the design allows. `design` describes the texts at `rows`.
+) -> tuple[dict[Measure, Share], Share | None]:
+    """Those of the two measures that the design allows, and for works, how often the author
+    outweighs the work. `design` describes the texts at `rows`.
 
     Each comparison starts from a random cell, so that cells count equally whatever their size.
     """
@@ -83,7 +84,11 @@ def matching(
         stranger = random.integers(len(sizes), size=COMPARISONS)
         same_story = _another(design.cell, first, random)
         pairs = [(first, text_of(na)), (first, same_story), (first, text_of(stranger))]
-        style, content, unrelated = _cosines(vectors, [(rows[x], rows[y]) for x, y in pairs])
+        # A second passage by the author, so that both sides of `outweighs` are equally noisy.
+        again = _another(author, ma, random)
+        pairs.append((first, text_of(again)))
+        cosines = _cosines(vectors, [(rows[x], rows[y]) for x, y in pairs])
+        style, content, unrelated, style_again = cosines
         match, involved = style - unrelated, [ma, na, stranger]
         can_match = (author[stranger] != author[ma]) & (narrative[stranger] != narrative[ma])
     else:
@@ -104,4 +109,9 @@ def matching(
         found["match_accuracy"] = _share(match, valid, groups, units)
     if (valid := (na != ma) & (same_story != first)).any():
         found["style_beats_content"] = _share(style - content, valid, groups[:2], units)
-    return found
+    if not (design.nested and (valid := valid & can_match).any()):
+        return found, None
+    # A passage's own work has its author too, and so hardly ever loses. What the author adds to a
+    # stranger is therefore set against what the work adds to the author.
+    outweighs = match - (content - style_again)
+    return found, _share(outweighs, valid, np.vstack([groups, unit[again]]), units)

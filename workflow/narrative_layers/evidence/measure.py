@@ -26,7 +26,6 @@ from narrative_layers.evidence.resampling import (
 )
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
-from narrative_layers.evidence.surface import remove_surface
 from narrative_layers.evidence.surface_share import surface_share
 from narrative_layers.evidence.variance import variance_shares
 from narrative_layers.formats.contrast import MEASURE_COLUMNS, Measure
@@ -40,7 +39,7 @@ from narrative_layers.formats.evidence import (
     significant,
 )
 from narrative_layers.formats.measured import UNNAMED, Measured
-from narrative_layers.geometry.arrays import Floats, Ints, standardise, without_means
+from narrative_layers.geometry.arrays import Floats, Ints, centre, standardise, without_means
 from narrative_layers.geometry.gdv import gdv, gdv_each, why_undefined
 
 MIN_NARRATIVES_FOR_INTERVAL = 3
@@ -74,7 +73,7 @@ def measure_layer(
     _add_rewrites_only(rows, vectors, sample)
     for each in measured:
         _add_probe(each, features or (lambda train: scaled), sample, settings)
-    add_consistency(author, scaled, sample, settings)
+    add_consistency(author, vectors, sample, settings)
     if author.row.consistency is not None:
         # The cosines of a constant layer would differ by rounding alone.
         plain = vectors if scaled.any() else scaled
@@ -85,9 +84,6 @@ def measure_layer(
         add_localisation(measured, scaled, design, settings.seed)
     if not control and sample.surface is not None:
         add_surface_share(author.row, scaled, sample.surface, sample, settings)
-        residuals = remove_surface(scaled, sample.surface, design.of_text["author"])
-        for row, value in zip(rows, gdv_each(residuals, [*design.labels.values()]), strict=True):
-            row.gdv_beyond_surface = _defined(value)
     return measured
 
 
@@ -228,13 +224,19 @@ def _add_probe(measured: Measured, features: Features, sample: Sample, settings:
         row.add_note(f"the {factor} probe left out {skipped:,} texts of {cause}")
 
 
-def add_consistency(author: Measured, scaled: Floats, sample: Sample, settings: Settings) -> None:
+def add_consistency(
+    author: Measured, vectors: NDArray[np.floating], sample: Sample, settings: Settings
+) -> None:
     row, rows = author.row, sample.distinct("author")
     design = sample.design.subset(rows)
-    if reason := design.why_confounded():
+    reason, most = design.why_confounded(), np.bincount(design.of_cell["author"]).max()
+    if not reason and design.of_one_author().all() and most == len(design.cell_sizes) - 1:
+        # Whatever sets the odd work apart may be its own, and nothing else is there to compare.
+        reason = "all works but one have the same author"
+    if reason:
         row.add_note(f"no test of style: {reason}")
         return
-    row.consistency, statistics = consistency(scaled[rows], design, settings)
+    row.consistency, statistics = consistency(centre(vectors[rows]), design, settings)
     author.shuffles["consistency_p_adjusted"] = (-statistics).tolist()
     row.consistency_p = share_at_most(-statistics, -statistics[0])
     row.consistency_permutations = len(statistics) - 1
@@ -245,7 +247,12 @@ def add_strength(
     author: Measured, vectors: NDArray[np.floating] | csr_array, sample: Sample, settings: Settings
 ) -> None:
     row, rows = author.row, sample.distinct("author")
-    shares = matching(vectors, rows, sample.design.subset(rows), settings.seed)
+    shares, outweighs = matching(vectors, rows, sample.design.subset(rows), settings.seed)
+    if outweighs and not np.isnan(outweighs.left_out).any():
+        half = margin(outweighs.left_out, settings.confidence, author.least_error)
+        row.author_outweighs_work = outweighs.value
+        row.author_outweighs_work_low = max(0.0, outweighs.value - half)
+        row.author_outweighs_work_high = min(1.0, outweighs.value + half)
     for measure, share in shares.items():
         _set_share(author, measure, share.value, share.left_out, settings)
     if "match_accuracy" not in shares:

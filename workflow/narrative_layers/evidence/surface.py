@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from narrative_layers.corpus.overlap import words
-from narrative_layers.geometry.arrays import Floats, Ints, centre, without_means
+from narrative_layers.geometry.arrays import Floats, Ints
 
 # The marks of other scripts count as the Latin mark that does the same job.
 _MARKS = {
@@ -27,7 +27,6 @@ KINDS = (*_MARKS, "other mark")
 # An encoder's response to length is curved, so it is fitted by a line with bends.
 MAX_BENDS = 9
 TEXTS_FOR_A_BEND = 20
-TEXTS_FOR_A_FEATURE = 10
 
 
 @cache
@@ -64,11 +63,3 @@ def least_squares(centred: Floats) -> Floats:
     deviation = centred.std(axis=0)
     scale = np.divide(1, deviation, out=np.zeros_like(deviation), where=deviation > 0)
     return np.asarray(scale[:, None] * np.linalg.pinv(centred * scale, rcond=1e-6))
-
-
-def remove_surface(vectors: Floats, surface: Floats, authors: Ints) -> Floats:
-    """What is left after a regression across all texts. It also takes any style that goes with the
-    surface, and by chance about one text's worth of any effect for each feature."""
-    centred, within = centre(surface), without_means(surface, authors)
-    known = centred[:, most_telling(centred - within, within, len(surface) // TEXTS_FOR_A_FEATURE)]
-    return without_means(vectors - known @ (least_squares(known) @ vectors), np.zeros_like(authors))

@@ -51,6 +51,9 @@ class Evidence:
     style_beats_content: float | None = None
     style_beats_content_low: float | None = None
     style_beats_content_high: float | None = None
+    author_outweighs_work: float | None = None
+    author_outweighs_work_low: float | None = None
+    author_outweighs_work_high: float | None = None
     surface_share: float | None = None
     surface_share_low: float | None = None
     surface_share_high: float | None = None
@@ -62,7 +65,6 @@ class Evidence:
     probe_folds: int | None = None
     probe_splits: int | None = None
     probe_simplified: bool | None = None
-    gdv_beyond_surface: float | None = None
     top_units_share: float | None = None
     top_units_rotated: float | None = None
     top_units_p: float | None = None

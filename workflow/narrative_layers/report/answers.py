@@ -39,25 +39,28 @@ def _strength(view: View) -> str | None:
 
 
 def _winner(view: View) -> str | None:
-    rows = [row for row in view.whole_text_rows("author") if row.style_beats_content is not None]
-    if not rows:
-        return None
+    rows, column = view.whole_text_rows("author"), "style_beats_content"
     choice = (
         "Is a text nearer to another {narrative} by its own {author}, or to its own {narrative} by "
         "another {author}? The {author} wins"
     )
-    if rows[0].nested:
+    if any(row.nested for row in rows):
+        column = "author_outweighs_work"
         choice = (
-            "The {author} dominates if sharing one brings passages together more than sharing a "
-            "work adds to that. Another work by a passage's {author} is nearer than its own work"
+            "Sharing their {author} brings two passages nearer, and sharing a work may add to "
+            "that. Which does more? The {author} wins"
         )
+    if not (rows := [row for row in rows if getattr(row, column) is not None]):
+        return None
     wins = [
         f"the {view.words[factor]} dominates at {layers_named(layers)}"
         for factor in FACTORS
         if (layers := [row.layer or 0 for row in rows if dominant(row) == factor])
     ]
-    shares = span(rows, "style_beats_content", ".0%")
+    shares = span(rows, column, ".0%")
     outcome = listed(wins) if wins else "neither was shown to dominate"
+    if all(getattr(row, f"{column}_low") is None for row in rows):
+        outcome = f"there are too few {view.words['narrative']}s to put an interval on that"
     return (
         f"{choice.format(**view.words)} {shares} of the time"
         f"{', depending on the layer' if ' to ' in shares else ''}. "
@@ -79,7 +82,8 @@ def _surface(view: View) -> str | None:
     if any(NOT_SEPARABLE in row.note for row in found):
         return (
             f"Their effect cannot be separated from the {name}'s, so no share is given. That would "
-            f"need more texts, or {name}s whose lengths and punctuation overlap."
+            f"need more {view.words['narrative']}s or texts, or {name}s whose lengths and "
+            "punctuation overlap more."
         )
     return None
 

@@ -66,7 +66,8 @@ def against_controls(view: View, factor: str, measure: Measure) -> str:
 def _clustering_in_brief(view: View, factor: str) -> str | None:
     if (row := view.peak(factor, "gdv")) is None:
         return None
-    text = f"By {view.words[factor]} it reaches {value_text(row.gdv or row.gdv_tested, 'gdv')}"
+    text = f"By {view.words[factor]} it is {value_text(row.gdv or row.gdv_tested, 'gdv')} "
+    text += f"at layer {row.layer}"
     if row.gdv_tested is not None:
         if row.gdv is not None and f"{row.gdv_tested:z.3f}" != f"{row.gdv:z.3f}":
             text += f", or {row.gdv_tested:z.3f} in a balanced sample"

@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from narrative_layers.catalogue import CONTROLS, PROJECTIONS, ablations_of
 from narrative_layers.config import Config
+from narrative_layers.evidence.consistency import LEVELLED_DIMENSIONS
 from narrative_layers.evidence.controls import GDV_TERMS, MIN_TEXTS_OF_A_TERM, SMALL_CORPUS
 from narrative_layers.evidence.copies import NEAR_COPY_OVERLAP
 from narrative_layers.evidence.design import OTHER
@@ -126,18 +127,25 @@ def _tests(
 
 
 def _shared_by_tests(
-    rows: list[Evidence], controls: list[Evidence], names: dict[str, str]
+    rows: list[Evidence], controls: list[Evidence], names: dict[str, str], mixed: bool
 ) -> Iterator[str]:
     style = rows[-1]
     if style.consistency_permutations:
+        narrative, author = names["narrative"], names["author"]
         yield (
-            "Style was tested by its consistency: the mean cosine between one {author}'s cell "
-            "means in different {narrative}s, after subtracting the mean of the cells that could "
-            "swap labels, with U-centring (Szekely and Rizzo) among works of one {author}. The "
-            "studentised statistic was compared with {count:,} permutations of those labels, on "
-            "all texts except that one which shared {overlap:.0%} of its four-word runs with one "
-            "under another {narrative} counted once."
-        ).format(count=style.consistency_permutations, overlap=NEAR_COPY_OVERLAP, **names)
+            f"Style was tested by its consistency: the mean cosine between one {author}'s centred "
+            f"cell means in different {narrative}s, with the {LEVELLED_DIMENSIONS} largest "
+            "dimensions scaled down to one size."
+        )
+        if mixed or not style.nested:
+            yield f"A shared {narrative} was centred on its cells' approximate geometric median."
+        if mixed or style.nested:
+            yield "Works were centred on their mean, with U-centring (Szekely and Rizzo)."
+        yield (
+            f"The studentised statistic was compared with {style.consistency_permutations:,} "
+            f"permutations of the {author}s. A text that shared {NEAR_COPY_OVERLAP:.0%} of its "
+            f"four-word runs with one under another {narrative} counted once."
+        )
     if style.match_accuracy is not None or style.style_beats_content is not None:
         yield (
             f"The strength of style was measured by comparisons of cosines, from {COMPARISONS:,} "
@@ -207,7 +215,7 @@ def describe_methods(results: Results, provenance: Provenance) -> str:
             for row in by_factor.values()
             for s in _tests(row, names, len(results.texts), mixed, config)
         ),
-        *_shared_by_tests(rows, records(results.controls, Evidence), names),
+        *_shared_by_tests(rows, records(results.controls, Evidence), names, mixed),
         *_further_questions(results, config),
         f"The controls were {listed(c.method for c in CONTROLS)}.",
         f"TF-IDF was sublinear, on terms found in at least {MIN_TEXTS_OF_A_TERM} texts (all terms, "

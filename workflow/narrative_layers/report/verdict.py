@@ -14,9 +14,9 @@ RULES = (
     "One test decides whether style is found: that of consistency, which needs an adjusted p of at "
     f"most {ALPHA} at some layer. Length and punctuation “may explain it” unless the interval of "
     f"their share ends below {NEARLY_ALL:.0%} at half of those layers or more. A factor "
-    f"“dominates” at a layer if the interval of the comparisons that it wins lies above {EVEN:.0%} "
-    "(for works, the mean of the intervals of both kinds of comparison); style must also have been "
-    "found there. Layer 0 counts only under mean pooling, since it otherwise sees a single token. "
+    f"“dominates” at a layer if the interval of the comparisons that it wins lies above {EVEN:.0%}; "
+    "style must also have been found there. Layer 0 does not count under “cls” or “last” pooling, "
+    "since it then sees a single token. "
     "A difference between layers, models, controls or ablations is stated only if its paired "
     "interval leaves out 0. A “peak” lies among the best layer and all that were not shown to be "
     "weaker; a GDV must also be weaker once those of shuffled labels are subtracted. A layer is "
@@ -63,14 +63,10 @@ def verdict(style: Sequence[Evidence]) -> Verdict:
 def dominant(row: Evidence) -> str | None:
     """The factor that does more to bring two texts together at this layer, if one was shown to."""
     low, high = row.style_beats_content_low, row.style_beats_content_high
+    if row.nested:
+        low, high = row.author_outweighs_work_low, row.author_outweighs_work_high
     if low is None or high is None:
         return None
-    if row.nested:
-        # A passage's own work has its author too, and so hardly ever loses. What the work adds to
-        # the author is therefore set against what the author adds to a stranger.
-        if row.match_accuracy_low is None or row.match_accuracy_high is None:
-            return None
-        low, high = (low + row.match_accuracy_low) / 2, (high + row.match_accuracy_high) / 2
     if high < EVEN:
         return "narrative"
     return "author" if low > EVEN and finds_factor(row) else None
