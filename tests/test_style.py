@@ -36,7 +36,7 @@ def test_consistency_follows_the_steps_in_the_docs(kind):
     for stratum in set(strata):
         cells[strata == stratum] -= cells[strata == stratum].mean(axis=0)
     sizes = np.sqrt((cells**2).mean(axis=0))
-    cells /= np.maximum(sizes, min(sorted(sizes, reverse=True)[:16]))
+    cells /= np.maximum(sizes, max(3 * np.median(sizes), min(sorted(sizes, reverse=True)[:16])))
     for _, stratum in product(range(5), set(strata[~works])):
         own = cells[strata == stratum]
         cells[strata == stratum] -= np.average(own, axis=0, weights=1 / np.linalg.norm(own, axis=1))
@@ -51,6 +51,12 @@ def test_consistency_follows_the_steps_in_the_docs(kind):
             weights[block] = u_centred(weights[block])
         expected.append((weights * (cells @ cells.T)).sum() / np.sqrt((weights**2 * spreads).sum()))
     assert consistency(study.x, design, settings)[1] == pytest.approx(expected)
+
+
+def test_a_few_huge_dimensions_do_not_hide_a_style():
+    study = Simulated(1, 0.7)
+    study.x[:, :2] = 1000 * study.random.normal(size=(len(study.x), 2))
+    assert verdict(study.style()) == Verdict.STYLE
 
 
 def test_few_arrangements_are_all_counted_so_the_seed_decides_nothing():

@@ -12,7 +12,8 @@ from narrative_layers.evidence.permutation import true_and_shuffled
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.geometry.arrays import Floats, Ints, group_means, without_means
 
-LEVELLED_DIMENSIONS = 16
+LEVELLED_DIMENSIONS = 16  # at most
+OUTSIZED = 3  # times the median dimension
 _MEDIAN_STEPS = 5
 _FEWEST_WORKS = 3  # for U-centring
 _NUMBERS_AT_ONCE = 300_000  # so that the authors' sums stay in the processor's cache
@@ -24,13 +25,14 @@ def departures(values: Floats, design: Design) -> Floats:
 
 
 def _level_largest_dimensions(cells: Floats) -> None:
-    """Scale the few largest dimensions down to one size, or they would decide every product.
+    """Scale a few outsized dimensions down to one size, or they would decide every product.
 
     Scaling all of them would be wrong. A cell's own value enters the scale, which shifts skewed
     values a little, and more so in small cells. Over hundreds of dimensions, that passes for style.
     """
     sizes = np.sqrt(np.einsum("ij,ij->j", cells, cells) / len(cells))
-    cells /= np.maximum(sizes, np.sort(sizes)[-LEVELLED_DIMENSIONS:][0]).clip(1e-30)
+    level = max(OUTSIZED * np.median(sizes), np.sort(sizes)[-LEVELLED_DIMENSIONS:][0])
+    cells /= np.maximum(sizes, level).clip(1e-30)
 
 
 def _move_centres_to_medians(cells: Floats, design: Design) -> None:

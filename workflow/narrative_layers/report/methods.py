@@ -134,8 +134,8 @@ def _shared_by_tests(
         narrative, author = names["narrative"], names["author"]
         yield (
             f"Style was tested by its consistency: the mean cosine between one {author}'s centred "
-            f"cell means in different {narrative}s, with the {LEVELLED_DIMENSIONS} largest "
-            "dimensions scaled down to one size."
+            f"cell means in different {narrative}s, with up to {LEVELLED_DIMENSIONS} outsized "
+            "dimensions scaled down."
         )
         if mixed or not style.nested:
             yield f"A shared {narrative} was centred on its cells' approximate geometric median."
