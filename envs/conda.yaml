@@ -26,7 +26,7 @@ dependencies:
       - dpath==2.2.0
       - et-xmlfile==2.0.0
       - fastjsonschema==2.23.0
-      - filelock==4.7.0
+      - filelock==4.8.0
       - fonttools==4.69.1
       - fsspec==2027.1.0
       - gitdb==4.0.12
@@ -35,15 +35,15 @@ dependencies:
       - h11==0.16.0 ; sys_platform != 'emscripten'
       - h5py==3.16.0
       - hf-xet==1.9.0 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
-      - httpcore2==2.19.0 ; sys_platform != 'emscripten'
-      - httpx2==2.19.0
+      - httpcore2==2.18.5 ; sys_platform != 'emscripten'
+      - httpx2==2.18.5
       - httpx2-jsfetch==1.0 ; sys_platform == 'emscripten'
       - huggingface-hub==2.10.0
       - humanfriendly==10.1
       - idna==3.22
       - immutables==0.21
       - jinja2==3.1.6
-      - jiter==0.21.0
+      - jiter==0.22.0
       - joblib==1.6.0
       - jsonschema==4.26.0
       - jsonschema-specifications==2025.9.1
@@ -65,7 +65,7 @@ dependencies:
       - packaging==25.0
       - pandas==3.1.2
       - pillow==13.1.0
-      - platformdirs==4.16.0
+      - platformdirs==4.17.0
       - plotly==7.3.0
       - psutil==7.2.2
       - pulp==3.3.2
@@ -74,7 +74,7 @@ dependencies:
       - pydantic-core==2.50.5
       - pygments==2.21.1
       - pyparsing==3.3.4
-      - pyreadline3==3.6.1 ; sys_platform == 'win32'
+      - pyreadline3==5.0.5 ; sys_platform == 'win32'
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
       - referencing==0.37.0
