@@ -46,10 +46,9 @@ def _length_of_epigraph(paragraphs: list[Paragraph]) -> int:
     for count, paragraph in enumerate(paragraphs):
         if not paragraph.indent:
             return count if sum(len(each.text) for each in paragraphs[count:]) > 3 * size else 0
-        if (
-            len(paragraph.lines) == 1 == count + 1
-            or (size := size + len(paragraph.text)) > LONGEST_ASIDE
-        ):
+        size += len(paragraph.text)
+        # A single indented line at the start may just be a paragraph with its first-line indent.
+        if (count == 0 and len(paragraph.lines) == 1) or size > LONGEST_ASIDE:
             break
     return 0
 

@@ -17,9 +17,7 @@ from narrative_layers.corpus.overlap import words
 from narrative_layers.corpus.sections import Section
 
 # As shares of the book.
-LARGEST_ESSAY = (
-    0.25  # a longer one is the work under a misleading heading, unless it names the author
-)
+LARGEST_ESSAY = 0.25  # unless it names the author, a longer one is the work itself
 LARGEST_INTERRUPTION = 0.1  # of front or back matter, by sections that show no sign of being it
 LARGEST_AFTERWORD = 0.05  # after "The End"
 LARGEST_TITLE_PAGES = 0.02
@@ -94,7 +92,10 @@ def _mark_subsections(sections: list[Section], signs: list[Signs], book_size: in
 
 
 def _reach(signs: Iterable[Signs], book_size: int, from_front: bool, by_name: bool) -> int:
-    """How many sections from one end of the book are mostly additions."""
+    """How many sections from one end of the book are mostly additions.
+
+    Going inwards, `lead` is by how much the additions outweigh the rest. The cut is at its peak.
+    """
     lead = best = reach = 0
     # The name counts only below a heading such as "Notes". From the back, that heading comes last.
     name_counts = by_name and not from_front
@@ -149,6 +150,7 @@ def find_work(sections: list[Section], authors: list[str], title: str) -> tuple[
         if size > LONGEST_SCRAP or scraps > LARGEST_TITLE_PAGES * book_size:
             start = index
             break
+    # A little text after "The End" is the publisher's.
     after = 0
     for index in reversed(range(start, end)):
         if (after := after + signs[index].size) > LARGEST_AFTERWORD * book_size:
