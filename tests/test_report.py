@@ -155,7 +155,7 @@ def test_a_study_of_books_is_told_in_its_own_words(tmp_path, encoder, open_repor
     assert f"We took {len(tables.texts)} passages from 9 works by 3 authors" in text
     for factor, word in (("narrative", "work"), ("author", "author")):
         [row] = select(tables.evidence, factor=factor, layer=1).itertuples()
-        assert f"By {word} it reaches {row.gdv:.3f}" in text
+        assert f"By {word} it is {row.gdv:.3f} at layer 1" in text
         assert f"{row.probe_accuracy:.0%} of the time at layer 1 (chance 33.3%" in text
     top = tables.attributions.iloc[0]
     cells = page.locator(".works tbody tr").first.locator("td")
