@@ -169,3 +169,9 @@ def test_authors_with_the_same_texts_have_no_style_and_the_narrative_dominates()
     assert view.headline == "Style was not detected. The narrative dominates."
     assert view.rows("author")[0].match_accuracy == 0.5
     assert "No effect" not in describe_localisation(view)[0]
+
+
+def test_a_style_is_found_in_vectors_with_tiny_units():
+    study = Simulated(1, 0.7)
+    study.x *= 1e-13  # as in MEG recordings, in tesla
+    assert verdict(study.style()) == Verdict.STYLE

@@ -236,7 +236,10 @@ def add_consistency(
     if reason:
         row.add_note(f"no test of style: {reason}")
         return
-    row.consistency, statistics = consistency(centre(vectors[rows]), design, settings)
+    centred = centre(vectors[rows])
+    # Vectors in tiny units are enlarged, or the test would take all their values for rounding.
+    centred /= min(1, np.ptp(centred)) or 1
+    row.consistency, statistics = consistency(centred, design, settings)
     author.shuffles["consistency_p_adjusted"] = (-statistics).tolist()
     row.consistency_p = share_at_most(-statistics, -statistics[0])
     row.consistency_permutations = len(statistics) - 1
