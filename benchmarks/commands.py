@@ -65,9 +65,9 @@ def rewrite_jobs(study: Study) -> None:
     few, many = (Study(study.beside(name).folder) for name in ("few", "many"))
     config = validate(DEFAULT | {"repeats": 100, "store": str(many.folder / "store")})
     tasks, store = plan_tasks(config), open_store(config)
-    for (narrative, author, repeat), task in tasks.items():
-        if not task.original and repeat > DEFAULT["repeats"]:
-            reply = look_up(tasks[narrative, author, 1], store).replies[-1]
+    for task in tasks.values():
+        if not task.original and task.repeat > DEFAULT["repeats"]:
+            reply = look_up(tasks[f"{task.narrative}/{task.author}/1"], store).replies[-1]
             store.put(replace(reply, request=task.request(0)))
     for each in (few, many):
         each.run("plan")  # looks up the encoder, once

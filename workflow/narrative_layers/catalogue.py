@@ -10,6 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from narrative_layers.config import Config
+from narrative_layers.formats.keys import names_in
+
+_LINES = "figures.lines:draw_charts"
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,10 @@ class Control:
     label: str
     colour: str
     method: str  # for the methods paragraph
-    function: str  # (texts) -> evidence.probe.Features
+    function: str  # (texts, **settings) -> evidence.probe.Features
+    settings: Mapping[str, Any] = field(default_factory=dict)
     lexical: bool = False  # the report compares the encoder with the best of these
+    counts: str = ""  # what it counts, in plain words
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,8 @@ class Ablation:
     colour: str
     removes: str  # for the report
     method: str  # for the methods paragraph
-    # (texts, **settings) -> corpus.ablations.Altered. None alters the weights and not the texts.
+    # (texts, **settings) -> corpus.ablations.Altered. It may also take `narratives`, one for each
+    # text. None alters the weights and not the texts.
     function: str | None
     settings: Callable[[Config], Mapping[str, Any]] = lambda config: {}
 
@@ -56,6 +62,11 @@ class Figure:
     paper: bool = False  # whether the target `paper` draws it
     per_view: bool = True  # one for each encoder and pooling, or else one for the whole study
     applies: Callable[[Mapping[str, Any]], Any] = lambda config: True  # whether a study has it
+
+    @property
+    def is_chart(self) -> bool:
+        """Whether figures/charts.py describes it, so that the report can draw it too."""
+        return self.function == _LINES
 
 
 PROJECTIONS = (
@@ -84,6 +95,7 @@ CONTROLS = (
         method="TF-IDF of lower-cased words",
         function="evidence.controls:word_features",
         lexical=True,
+        counts="words",
     ),
     Control(
         name="characters",
@@ -92,6 +104,18 @@ CONTROLS = (
         method="TF-IDF of cased character 2- to 4-grams",
         function="evidence.controls:character_features",
         lexical=True,
+        counts="runs of characters",
+    ),
+    Control(
+        name="delta",
+        label="Cosine Delta",
+        colour="#332288",
+        method="cosine Delta (Evert et al. 2017) on the {most_frequent} most frequent words, "
+        "z-scored over the training cells, against each class's mean",
+        function="evidence.delta:delta_features",
+        settings={"most_frequent": 300},
+        lexical=True,
+        counts="the commonest words (cosine Delta)",
     ),
     Control(
         name="length",
@@ -130,6 +154,16 @@ ABLATIONS = (
         function="corpus.ablations:nameless",
     ),
     Ablation(
+        name="function_words",
+        label="Commonest words only",
+        colour="#85851F",
+        removes="all but the punctuation and the commonest words, and so most of the subject",
+        method="each text with X for every word but the {kept} commonest, by their median rate "
+        "over the narratives (after Stamatatos 2017)",
+        function="corpus.ablations:function_words",
+        settings=lambda config: {"kept": 100},
+    ),
+    Ablation(
         name="random weights",
         label="Random weights",
         colour="#777777",
@@ -149,7 +183,7 @@ def ablations_of(config: Mapping[str, Any]) -> list[Ablation]:
 # The columns of evidence.csv that figure 6 and the report draw beside the GDV.
 GDV_VARIANTS = (
     ("gdv_null", "Labels shuffled", "#777777", "dotted"),
-    ("gdv_within", "Other factor's means removed", "#882255", "dashed"),
+    ("gdv_tested", "The balanced sample that was tested", "#882255", "dashed"),
     ("gdv_without_originals", "Without originals", "#3391D4", "dashdot"),
 )
 
@@ -167,6 +201,8 @@ def _grid(projection: Projection, factor: str) -> Figure:
     )
 
 
+_CONTROL_LOOKS = [(each.name, each.label, each.colour) for each in CONTROLS]
+
 FIGURES = (
     *(
         _grid(projection, factor)
@@ -175,32 +211,44 @@ FIGURES = (
     ),
     Figure(
         name="fig5_gdv",
-        caption="The GDV by layer, in the full space and each projection. Lower is more clustered.",
-        function="figures.trends:draw_trends",
+        caption=(
+            "The GDV by layer, in the full vectors and each projection. Lower is more clustered."
+        ),
+        function=_LINES,
         reads=("gdv.csv", "projections.csv"),
-        options={"projections": [(each.name, each.label) for each in PROJECTIONS]},
+        options={
+            "kind": "clustering",
+            "title": "Clustering by layer",
+            "projections": [(each.name, each.label) for each in PROJECTIONS],
+        },
         paper=True,
     ),
     Figure(
         name="fig6_evidence",
         caption="The GDV, a linear probe and the strength of style, with intervals and controls.",
-        function="figures.evidence:draw_evidence",
+        function=_LINES,
         reads=("evidence.csv", "controls.csv"),
         options={
+            "kind": "evidence",
+            "title": "Evidence",
             "variants": GDV_VARIANTS,
-            "controls": [(c.name, c.label, c.colour) for c in CONTROLS],
+            "controls": _CONTROL_LOOKS,
         },
     ),
     Figure(
         name="fig7_variance",
-        caption="How much of each layer's variance is due to the {narrative} and the {author}.",
+        caption=(
+            "How much of the vectors' spread is due to the {narrative}, to the {author}, and to "
+            "the rest."
+        ),
         function="figures.variance:draw_variance",
         reads=("evidence.csv",),
     ),
     Figure(
         name="fig8_fidelity",
         caption="How often a probe fitted on real works names the imitated author.",
-        function="figures.fidelity:draw_fidelity",
+        function=_LINES,
+        options={"kind": "fidelity", "title": "A probe fitted on real works"},
         reads=("fidelity.csv",),
         applies=lambda config: config.get("reference"),
     ),
@@ -213,23 +261,49 @@ FIGURES = (
     Figure(
         name="localisation",
         caption="How far each factor is held by a few units, beside randomly rotated vectors.",
-        function="figures.localisation:draw_localisation",
+        function=_LINES,
+        options={"kind": "localisation", "title": "Localisation"},
         reads=("evidence.csv",),
     ),
     Figure(
         name="ablations",
         caption="Every measure with one thing taken away from the texts or the encoder.",
-        function="figures.ablations:draw_ablations",
+        function=_LINES,
         reads=("evidence.csv", "controls.csv"),
-        options={"ablations": [(each.name, each.label, each.colour) for each in ABLATIONS]},
+        options={
+            "kind": "ablations",
+            "title": "Ablations",
+            "ablations": [(each.name, each.label, each.colour) for each in ABLATIONS],
+        },
         applies=ablations_of,
     ),
     Figure(
         name="comparison",
-        caption="Every encoder and pooling, by relative depth, with intervals.",
-        function="figures.comparison:draw_comparison",
+        caption="Every encoder and pooling, with intervals.",
+        function=_LINES,
         reads=("evidence.csv",),
+        options={"kind": "comparison", "title": "Encoders and poolings"},
         per_view=False,
+    ),
+    Figure(
+        name="groups",
+        caption="Each group of texts, with intervals.",
+        function=_LINES,
+        reads=("evidence.csv",),
+        options={"kind": "groups", "title": "By {by}"},
+        applies=lambda config: names_in(config)["by"],
+    ),
+    Figure(
+        name="lengths",
+        caption="How often the {author} is named, as more passages are taken together.",
+        function=_LINES,
+        reads=("lengths.csv",),
+        options={
+            "kind": "lengths",
+            "title": "From passages to whole works",
+            "controls": _CONTROL_LOOKS,
+        },
+        applies=lambda config: config["corpus"],
     ),
 )
 

@@ -18,9 +18,11 @@ from pydantic import (
     model_validator,
 )
 
+from narrative_layers.corpus.labels import label_name
 from narrative_layers.corpus.patterns import check_pattern
+from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.keys import Names, is_vector_file, names_in
-from narrative_layers.limits import MAX_CELLS, MAX_TEXTS
+from narrative_layers.limits import MAX_CELLS, MAX_GROUPS, MAX_TEXTS
 from narrative_layers.project import locate
 
 
@@ -81,6 +83,21 @@ def _codec(name: str) -> str:
         raise ValueError(f"{name!r} is unknown; try utf-8, utf-16 or cp1252") from None
 
 
+def _further_label(name: str) -> str:
+    if label_name(name) in FACTORS:
+        raise ValueError(f"{name} is a factor already; name a further label, such as genre")
+    return label_name(name)
+
+
+def _changed(rewriter: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """One server's key must never go to another, nor its name or one model's prices apply there."""
+    kept = dict(rewriter)
+    for setting, tied in (("base_url", ("api_key_env", "server_name")), ("model", ("prices",))):
+        if rewriter.get(setting) not in (None, changes.get(setting, rewriter.get(setting))):
+            kept = {key: value for key, value in kept.items() if key not in tied}
+    return kept | changes
+
+
 def _unique(values: Iterable[str]) -> None:
     seen = set()
     for value in values:
@@ -102,6 +119,7 @@ Text = Annotated[str, Field(min_length=1)]
 Name = Annotated[str, AfterValidator(_path_safe)]
 File = Annotated[str, AfterValidator(_existing)]
 Source = Annotated[str, AfterValidator(_existing_source)]  # a table, or a folder of books
+Label = Annotated[Annotated[Text, AfterValidator(_further_label)] | None, Nullable]
 Count = Annotated[int, Field(ge=1)]
 Pooling = Literal["cls", "mean", "last"]
 
@@ -152,6 +170,10 @@ class Rewriter(Section):
     retries: Annotated[int, Field(ge=0)] = 12
     timeout: Annotated[float, Field(gt=0)] = 300
     prices: Annotated[Prices | None, Nullable] = None
+
+
+class NamedRewriter(Rewriter):
+    name: Name
 
 
 class Columns(Section):
@@ -207,6 +229,8 @@ class Config(Section):
     corpus: Annotated[Source | None, Nullable] = None
     files: Annotated[Annotated[Text, AfterValidator(check_pattern)] | None, Nullable] = None
     metadata: Annotated[File | None, Nullable] = None
+    by: Label = None
+    within: Label = None
     table: Table = Table()
     reference: Annotated[Source | None, Nullable] = None
     passages: Annotated[Passages | None, Nullable] = None
@@ -216,12 +240,15 @@ class Config(Section):
     exclude: list[Text] = []
     style_factor: Text = "author"
     rewriter: Rewriter = Rewriter()
+    rewriters: Annotated[list[NamedRewriter], Field(max_length=MAX_GROUPS), Distinct] = []
     encoders: Annotated[list[Text], Field(min_length=1), Distinct] = [
         "google-bert/bert-base-uncased"
     ]
     prefix: dict[str, str] = {}
     poolings: Annotated[list[Pooling], Field(min_length=1), Distinct] = ["cls"]
-    ablations: Annotated[list[Literal["shuffled", "unpunctuated", "nameless"]], Distinct] = []
+    ablations: Annotated[
+        list[Literal["shuffled", "unpunctuated", "nameless", "function_words"]], Distinct
+    ] = []
     precision: Literal["float32", "bfloat16"] = "float32"
     max_length: Annotated[Annotated[int, Field(ge=8)] | None, Nullable] = None
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
@@ -236,18 +263,41 @@ class Config(Section):
     def _table_replaces_excerpts(cls, raw: dict[str, Any]) -> dict[str, Any]:
         if raw.get("corpus") in (None, "null", "None", "~"):
             return raw
-        return raw | {"narratives": [], "authors": []}
+        return raw | {"narratives": [], "authors": [], "rewriters": []}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _rewriters_change_the_rewriter(cls, raw: dict[str, Any]) -> dict[str, Any]:
+        base, entries = raw.get("rewriter", {}), raw.get("rewriters")
+        if not (isinstance(base, dict) and isinstance(entries, list)):
+            return raw  # the fields' own checks say what is wrong
+        merged = [_changed(base, each) if isinstance(each, dict) else each for each in entries]
+        return raw | {"rewriters": merged}
+
+    @model_validator(mode="after")
+    def _has_its_labels(self) -> Self:
+        if self.by and self.by == self.within:
+            raise ValueError("within: each value of `by` is analysed apart already; remove it")
+        if not self.corpus and (
+            self.within or (self.by and (self.by != "rewriter" or not self.rewriters[1:]))
+        ):
+            raise ValueError(
+                f"{'within' if self.within else 'by'}: rewrites have no such label. Set corpus to "
+                "texts that have it, or compare two or more `rewriters`"
+            )
+        return self
 
     @model_validator(mode="after")
     def _sized(self) -> Self:
         if self.corpus:
             return self
         cells = len(self.narratives) * len(self.authors)
-        if cells * self.repeats < 2:
+        texts = cells * self.repeats * len(self.each_rewriter)
+        if texts < 2:
             raise ValueError("narratives x authors x repeats must give two texts or more")
-        if cells > MAX_CELLS or cells * self.repeats > MAX_TEXTS:
+        if cells > MAX_CELLS or texts > MAX_TEXTS:
             raise ValueError(
-                f"narratives x authors x repeats gives {cells * self.repeats:,} texts in {cells:,} "
+                f"narratives x authors x repeats gives {texts:,} texts in {cells:,} "
                 f"cells; the limits are {MAX_TEXTS:,} and {MAX_CELLS:,}"
             )
         return self
@@ -262,11 +312,14 @@ class Config(Section):
             "repeat": [str(repeat) for repeat in range(1, self.repeats + 1)],
         }
         for entry in self.exclude:
-            if entry.count("/") not in (1, 2):
+            place, at, rewriter = entry.partition("@")
+            if at and rewriter not in [each.name for each in self.rewriters]:
+                raise ValueError(f"exclude: {entry!r} names none of the rewriters; correct it")
+            if place.count("/") not in (1, 2):
                 raise ValueError(
                     f"exclude: write {entry!r} as narrative/author or narrative/author/repeat"
                 )
-            for (kind, names), name in zip(choices.items(), entry.split("/"), strict=False):
+            for (kind, names), name in zip(choices.items(), place.split("/"), strict=False):
                 if name not in names:
                     close = difflib.get_close_matches(name, names, n=1) if kind != "repeat" else []
                     advice = f"did you mean {close[0]!r}?" if close else "correct or remove it"
@@ -289,6 +342,11 @@ class Config(Section):
             raise ValueError(f"prefix: {unknown[0]!r} is not among the encoders; spell them alike")
         return self
 
+    @property
+    def each_rewriter(self) -> dict[str, Rewriter]:
+        """By name, which is empty in a study without `rewriters`."""
+        return {each.name: each for each in self.rewriters} or {"": self.rewriter}
+
     def _described_folder(self) -> str | None:
         """`files` and `metadata` describe the corpus if that is a folder, or else the reference."""
         sources = filter(None, (self.corpus, self.reference))
@@ -298,7 +356,8 @@ class Config(Section):
         others = list(filter(None, (self.reference, self.metadata)))
         if self.corpus:
             return [self.corpus, *others]
-        prompts = [self.rewriter.system_prompt, self.rewriter.prompt, self.rewriter.voices]
+        rewriters = self.each_rewriter.values()
+        prompts = [name for r in rewriters for name in (r.system_prompt, r.prompt, r.voices)]
         return [
             *(narrative.file for narrative in self.narratives),
             *filter(None, prompts),
@@ -312,6 +371,8 @@ class Config(Section):
         is_described = source == self._described_folder()
         return {
             "source": str(locate(source)),
+            "by": self.by if source == self.corpus else None,
+            "within": self.within if source == self.corpus else None,
             "table": self.table.model_dump(),
             "passages": passages.model_dump() if passages else None,
             "folder": {

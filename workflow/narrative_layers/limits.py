@@ -2,6 +2,7 @@
 
 MAX_TEXTS = 50_000
 MAX_CELLS = 25_000
+MAX_GROUPS = 12  # values of `by`; every pair of them is compared at every layer
 MAX_TEXT_CHARACTERS = 100_000
 MAX_TABLE_BYTES = 256 * 2**20
 MAX_FILES = MAX_CELLS  # in a folder of books, where each work is a cell

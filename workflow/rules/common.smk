@@ -63,4 +63,4 @@ resource_scopes:
 wildcard_constraints:
     **layout.constraints(),
     layer=r"\d+",
-    repeat=r"\d+",
+    repeat=r"\d+(?:@[^/]+)?",  # with several rewriters, also the name of one

@@ -101,6 +101,36 @@ use rule analysis_job as confusion with:
         order=" ".join(layout.views),
 
 
+use rule analysis_job as probe_tables with:
+    input:
+        measured=measured_layers + measured_controls,
+    output:
+        **(
+            {"groups": report("<results>/groups.csv", "../report/groups.rst", "Tables")}
+            if cfg.names()["by"]
+            else {}
+        ),
+        lengths=report("<results>/lengths.csv", "../report/lengths.rst", "Tables"),
+        works=report("<results>/works.csv", "../report/lengths.rst", "Tables"),
+    log:
+        "<logs>/probe_tables.log",
+    params:
+        call=call("probe_tables"),
+        order=" ".join(layout.views),
+
+
+use rule text_job as words with:
+    input:
+        corpus="<results>/corpus.jsonl",
+        survey="<results>/work/survey.json",
+    output:
+        table=report("<results>/words.csv", "../report/words.rst", "Tables"),
+    log:
+        "<logs>/words.log",
+    params:
+        call=call("words", settings=layout.evidence_settings(), described=rewriting.described()),
+
+
 use rule analysis_job as units with:
     input:
         layers=measured_layers,

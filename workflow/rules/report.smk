@@ -38,6 +38,7 @@ use rule analysis_job as report with:
         layout.figure_files(),
         provenance="<results>/provenance.json",
         origins="<results>/work/origins.json",
+        embedded=expand("<results>/embeddings/{model}/embedding.json", model=layout.encoders),
         explorers=expand(rules.explorer.output.data, view=layout.views),
     output:
         page=report("<results>/report.html", "../report/page.rst", "Report"),

@@ -1,13 +1,13 @@
 """Altered copies of the texts, each of which lacks one thing."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import regex
 
-from narrative_layers.corpus.overlap import words
+from narrative_layers.corpus.overlap import replace_words, words
 
 MASK = "X"
 MANY_NAMES = 0.15  # of all words; English prose has a third of that
@@ -66,6 +66,39 @@ def _names(texts: Sequence[str]) -> set[str]:
 
 def _has_case(text: str) -> bool:
     return 2 * len(regex.findall(r"[\p{Lu}\p{Ll}]", text)) >= len(regex.findall(r"\p{L}", text))
+
+
+def function_words(texts: Sequence[str], narratives: Sequence[str], kept: int) -> Altered:
+    """Mask all but the commonest words, as in Stamatatos's text distortion (2017).
+
+    A word is ranked by its median rate over the narratives, so one book's hero is not among them.
+    """
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for text, narrative in zip(texts, narratives, strict=True):
+        counts[narrative].update(words(text))
+    rates = defaultdict(list)
+    for own in counts.values():
+        total = own.total()
+        for word, count in own.items():
+            rates[word].append(count / total)
+    # Short narratives lack even common words. There the median is 0, and their number decides.
+    middle = len(counts) // 2
+    rank = {
+        word: (sorted(own, reverse=True)[middle] if len(own) > middle else 0, len(own))
+        for word, own in rates.items()
+        if len(own) > 1
+    }
+    common = set(sorted(rank, key=rank.__getitem__, reverse=True)[:kept])
+    if not common:
+        return Altered([None] * len(texts), "share no word with another narrative")
+
+    def mask(word: str) -> str:
+        return word if word.casefold() in common else MASK
+
+    altered = [replace_words(text, mask) for text in texts]
+    left = sum(own[word] for own in counts.values() for word in common)
+    share = 1 - left / sum(own.total() for own in counts.values())
+    return Altered(list(altered), remark=f"{share:.0%} of the words were masked")
 
 
 def nameless(texts: Sequence[str]) -> Altered:

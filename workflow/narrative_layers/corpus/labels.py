@@ -25,10 +25,15 @@ def clean_label(cell: str, factor: str, spellings: dict[tuple[str, str], str]) -
     return label
 
 
+def label_name(header: str) -> str:
+    """The column "Source Model" gives the label source_model."""
+    return "_".join(header.casefold().split())
+
+
 def further_labels(row: Mapping[str, str], used: Collection[str]) -> dict[str, str]:
-    """The filled cells that have no other use. "Source Model" becomes the label source_model."""
+    """The filled cells that have no other use."""
     return {
-        "_".join(name.casefold().split()): label
+        label_name(name): label
         for name, cell in row.items()
         if name and name not in used and (label := _one_line(cell))
     }

@@ -1,6 +1,7 @@
 """How long a text is, and how much of its wording another repeats, in any script."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 import regex
@@ -35,6 +36,18 @@ def _find_words(text: str) -> list[str]:
     is_plain = text.isascii() or not _NOT_PLAIN.search(text)
     found: list[str] = (_PLAIN_WORD if is_plain else _WORD).findall(text)
     return found
+
+
+def replace_words(text: str, change: Callable[[str], str]) -> str:
+    """In a script without spaces, one is put after each changed word, to keep it apart."""
+
+    def changed(match: regex.Match[str]) -> str:
+        if (new := change(match[0])) == match[0]:
+            return text[match.start() : match.end()]
+        return f"{new} " if text[match.end() : match.end() + 1].isalpha() else new
+
+    result: str = _WORD.sub(changed, regex.sub(r"(?<=\w)\u2019(?=\w)", "'", text))
+    return result
 
 
 def count_words(text: str) -> int:

@@ -8,6 +8,7 @@ from pathlib import Path
 from narrative_layers.corpus.book import read_book
 from narrative_layers.corpus.cuts import Cuts
 from narrative_layers.corpus.folder import File, list_files
+from narrative_layers.corpus.grouping import Grouping
 from narrative_layers.corpus.labels import clean_label, some_of
 from narrative_layers.corpus.overlap import count_words
 from narrative_layers.corpus.passages import cut_passages, evenly_spaced
@@ -19,7 +20,7 @@ from narrative_layers.corpus.tei import read_headers, read_tei
 from narrative_layers.corpus.typography import unify
 from narrative_layers.errors import UserError
 from narrative_layers.files import decoded_pieces
-from narrative_layers.formats.corpus import FACTORS, Text
+from narrative_layers.formats.corpus import FACTORS, Text, with_group
 from narrative_layers.limits import MAX_TEXT_CHARACTERS, MAX_TEXTS
 
 _MOST_BYTES_A_WORD = 20  # generous in any script, so that a count made from sizes is too low
@@ -42,17 +43,23 @@ class Source:
 
 
 def read_source(
-    path: Path, table: TableSettings, passages: PassageSettings | None, folder: FolderSettings
+    path: Path,
+    table: TableSettings,
+    passages: PassageSettings | None,
+    folder: FolderSettings,
+    by: str | None,
+    within: str | None,
 ) -> Source:
     """With no `passages`, a table's texts stay whole. A folder needs them."""
-    source = Source()
+    source, grouping = Source(), Grouping(by, within)
     if path.is_dir():
         assert passages
-        source.texts = _within_limits(path, _read_folder(path, folder, passages, source))
+        source.texts = _within_limits(path, _read_folder(path, folder, passages, grouping, source))
     else:
-        texts = read_texts(path, **table, will_be_cut=bool(passages))
+        texts = read_texts(path, **table, will_be_cut=bool(passages), grouping=grouping)
         source.texts = _within_limits(path, _cut_table(texts, passages) if passages else texts)
         source.accounts = [Account(path.name, sum(count_words(t.text) for t in texts), Cuts())]
+    source.remarks += grouping.check(source.texts)
     return source
 
 
@@ -80,16 +87,16 @@ def _within_limits(path: Path, texts: Iterable[Text]) -> list[Text]:
 
 def _cut_table(texts: list[Text], settings: PassageSettings) -> Iterator[Text]:
     """Each row is a work. The passages of a narrative and author are numbered through its rows."""
-    cells: Counter[tuple[str, str]] = Counter()
+    repeats: Counter[tuple[str, str, str]] = Counter()
     for text in texts:
         passages = cut_passages([text.text], settings["words"])
         for passage, _ in evenly_spaced(passages, settings["per_work"]):
-            cells[text.narrative, text.author] += 1
-            yield replace(text, repeat=cells[text.narrative, text.author], text=passage)
+            repeats[place := (text.narrative, text.author, text.group)] += 1
+            yield replace(text, repeat=repeats[place], text=passage)
 
 
-def _works(files: list[File]) -> dict[tuple[str, str], list[File]]:
-    """The files of each author and narrative, in the order of those labels."""
+def _works(files: list[File], grouping: Grouping) -> dict[tuple[str, str, str], list[File]]:
+    """The files of each author, narrative and group, in the order of those labels."""
     works = defaultdict(list)
     spellings: dict[tuple[str, str], str] = {}
     headers = read_headers([file.path for file in files if file.is_tei])
@@ -104,7 +111,7 @@ def _works(files: list[File]) -> dict[tuple[str, str], list[File]]:
             narrative, author = (clean_label(labels[f], f, spellings) for f in FACTORS)
         except ValueError as error:
             raise UserError(f"{str(file.path)!r}: {error}.") from None
-        works[author, narrative].append(file)
+        works[author, narrative, grouping.group_of(file.labels)].append(file)
     return dict(sorted(works.items()))
 
 
@@ -131,36 +138,38 @@ def _read_file(
 
 
 def _read_folder(
-    path: Path, folder: FolderSettings, settings: PassageSettings, source: Source
+    path: Path,
+    folder: FolderSettings,
+    settings: PassageSettings,
+    grouping: Grouping,
+    source: Source,
 ) -> Iterator[Text]:
     """Adds its accounts and remarks to the source as it goes."""
     files, passed_over = list_files(path, folder)
-    works, wanted = _works(files), settings["per_work"]
+    works, wanted = _works(files, grouping), settings["per_work"]
     # Most of a TEI file may be markup, so its size says nothing of its words.
     sizes = (sum(file.size for file in work if not file.is_tei) for work in works.values())
     passage_bytes = _MOST_BYTES_A_WORD * settings["words"]
     if sum(min(wanted, size // passage_bytes) for size in sizes) > MAX_TEXTS:
         raise _too_many(path)
-    short = []
-    for (author, narrative), work in works.items():
-        labelled = []
+    short, joined = [], []
+    for (author, narrative, group), work in works.items():
+        name, labelled = with_group(f"{narrative}/{author}", group), []
         for file in work:
             passages, account = _read_file(file, author, folder["encoding"], settings)
             source.accounts.append(account)
-            labels = {name: label for name, label in file.labels.items() if name not in FACTORS}
+            labels = {key: label for key, label in file.labels.items() if key not in FACTORS}
             labelled += [(passage, labels) for passage in passages]
         if len(labelled) < wanted:
-            short.append(f"{narrative}/{author} ({len(labelled)})")
+            short.append(f"{name} ({len(labelled)})")
+        if len(work) > 1:
+            joined.append(f"{name} ({len(work)})")
         for repeat, (passage, labels) in enumerate(evenly_spaced(labelled, wanted), 1):
-            yield Text(narrative, author, repeat, False, passage, labels)
-    tellers = Counter(narrative for _, narrative in works)
+            yield grouping.applied_to(Text(narrative, author, repeat, False, passage, labels))
+    tellers = Counter(narrative for _, narrative in dict.fromkeys(key[:2] for key in works))
     remarks = {
         "These files were passed over": passed_over,
-        "These works are joined from several files with one author and title": [
-            f"{narrative}/{author} ({len(work)})"
-            for (author, narrative), work in works.items()
-            if work[1:]
-        ],
+        "These works are joined from several files with one author and title": joined,
         f"These works are too short for {wanted} passages": short,
         "Each of these titles is one narrative, told by several authors": [
             title for title, count in tellers.items() if count > 1

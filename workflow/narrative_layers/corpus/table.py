@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
+from narrative_layers.corpus.grouping import Grouping
 from narrative_layers.corpus.labels import clean_label, further_labels
 from narrative_layers.corpus.overlap import words
 from narrative_layers.corpus.sheets import MissingColumnError, Record, header_key, read_records
@@ -26,6 +27,7 @@ def read_texts(
     sheet: str | None,
     styles: Sequence[str] = (),
     will_be_cut: bool = False,
+    grouping: Grouping | None = None,
 ) -> list[Text]:
     def read(required: list[str], optional: list[str]) -> list[Record]:
         rows = list(islice(read_records(path, required, optional, encoding, sheet), MAX_TEXTS + 1))
@@ -44,7 +46,7 @@ def read_texts(
                 raise
             print(f"{path} is read as a row for each narrative and a column for each style.")
             records = read_wide(read, *guess)
-    texts = _checked(path, records, will_be_cut)
+    texts = _checked(path, records, will_be_cut, grouping or Grouping())
     if len(texts) < (1 if will_be_cut else 2):
         raise UserError(f"{path} has {len(texts)} texts below its header. A study needs two.")
     return texts
@@ -71,18 +73,23 @@ def _read_long(read: Reader, headers: dict[str, str]) -> list[Row]:
     ]
 
 
-def _checked(path: Path, records: Iterable[Row], will_be_cut: bool) -> list[Text]:
+def _checked(
+    path: Path, records: Iterable[Row], will_be_cut: bool, grouping: Grouping
+) -> list[Text]:
     texts: list[Text] = []
-    cells: Counter[tuple[str, str]] = Counter()
+    cells: set[tuple[str, str]] = set()
+    repeats: Counter[tuple[str, str, str]] = Counter()
     rows: dict[str, int] = {}
     spellings: dict[tuple[str, str], str] = {}
     for number, record, labels in records:
         try:
             narrative, author = (clean_label(record[f], f, spellings) for f in FACTORS)
-            cells[narrative, author] += 1
-            repeat = _repeat(record["repeat"]) if "repeat" in record else cells[narrative, author]
+            cells.add((narrative, author))
+            repeats[place := (narrative, author, grouping.group_of(labels))] += 1
+            repeat = _repeat(record["repeat"]) if "repeat" in record else repeats[place]
             content = _text(record["text"], will_be_cut)
             text = Text(narrative, author, repeat, _original(record), content, labels)
+            text = grouping.applied_to(text)
             if rows.setdefault(text.id, number) != number:
                 raise ValueError(
                     f"row {rows[text.id]} has the same narrative, author and repeat. "

@@ -7,22 +7,29 @@ from pathlib import Path
 
 from narrative_layers.catalogue import ABLATIONS
 from narrative_layers.engine.layout import Layout
+from narrative_layers.formats.keys import GIVEN
 
 
 def remove_stale(results: Path, layout: Layout, rewrites: Iterable[str]) -> None:
     """Remove the results of encoders, poolings, layers and rewrites that a study no longer has."""
     current = {*rewrites, *layout.outputs()}
-    for name in ("reference.jsonl", "fidelity.csv", "reference-cleaning.csv", "cleaning.csv"):
+    for name in (
+        "reference.jsonl",
+        "fidelity.csv",
+        "groups.csv",
+        "reference-cleaning.csv",
+        "cleaning.csv",
+    ):
         if f"<results>/{name}" not in current:
             (results / name).unlink(missing_ok=True)
     # Only names that the workflow writes: whatever else the user keeps there stays.
-    view, names = "[^/]+/(cls|mean|last|given)", layout.constraints()
+    view, names = f"[^/]+/(cls|mean|last|{GIVEN})", layout.constraints()
     ours = {
         "embeddings": rf"[^/]+/embedding\.json|{view}/layer_\d+\.h5",
         "projections": rf"{view}/({names['method']})/layer_\d+\.csv",
-        "figures": rf"{view}/({names['figure']})\.(png|pdf)",
+        "figures": rf"({view}/)?({names['figure']})\.(png|pdf)",
         "ablations": rf"({'|'.join(each.name for each in ABLATIONS)})\.jsonl",
-        "rewrites": r"[^/]+/[^/]+/\d+\.json",
+        "rewrites": r"[^/]+/[^/]+/\d+(@[^/]+)?\.json",
     }
     for folder, pattern in ours.items():
         for path in list((results / folder).rglob("*.*")):

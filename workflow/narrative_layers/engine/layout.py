@@ -71,6 +71,8 @@ class Layout:
         self.tables = [f"<results>/{name}.csv" for name in TABLES]
         if config.reference:
             self.tables += ["<results>/fidelity.csv", "<results>/reference-cleaning.csv"]
+        if config.names()["by"]:
+            self.tables.append("<results>/groups.csv")
         if config.corpus:
             self.tables.append("<results>/cleaning.csv")
         self.figures = figures_of(config.model_dump())
@@ -82,7 +84,7 @@ class Layout:
         self.models |= {
             f"{name}~{suffix}": Model(encoder, **changes)
             for name, encoder in self.encoders.items()
-            if not is_vector_file(encoder.name)  # there is no model to give other texts to
+            if name not in self.vector_files  # there is no model to give other texts to
         }
 
     def _check_figure_layers(self) -> None:
@@ -183,12 +185,16 @@ class Layout:
     def weights(self, model: str) -> str:
         return f"<results>/work/weights/encoders/{slug(self.models[model].encoder.source)}.json"
 
-    def rewriter_weights(self) -> str:
-        return f"<results>/work/weights/rewriter/{slug(self.config.rewriter.model)}.json"
+    def _local_rewriters(self) -> dict[str, str]:
+        rewriters = self.config.each_rewriter.values()
+        return {slug(each.model): each.model for each in rewriters if not each.base_url}
+
+    def rewriter_weights(self) -> list[str]:
+        return [f"<results>/work/weights/rewriter/{name}.json" for name in self._local_rewriters()]
 
     def download(self, wildcards: Wildcards) -> dict[str, str]:
         if wildcards.role == "rewriter":
-            return {"model": self.config.rewriter.model, "setting": "rewriter.model"}
+            return {"model": self._local_rewriters()[wildcards.model], "setting": "rewriter.model"}
         sources = {slug(encoder.source): encoder.source for encoder in self.encoders.values()}
         return {"model": sources[wildcards.model], "setting": "encoders"}
 
@@ -210,7 +216,7 @@ class Layout:
         return function(projection.function, projection.settings(self.config))
 
     def features(self, control: str) -> dict[str, Any]:
-        return function(self.controls[control].function, {})
+        return function(self.controls[control].function, self.controls[control].settings)
 
     def control(self, wildcards: Wildcards) -> dict[str, Any]:
         return self.features(wildcards.control)

@@ -21,7 +21,7 @@ from narrative_layers.rewrite.plan import describe_plan, expected_reply_tokens, 
 from narrative_layers.rewrite.preview import choose_preview, describe_preview
 from narrative_layers.rewrite.recording import record
 from narrative_layers.rewrite.session import Session
-from narrative_layers.rewrite.tasks import Task, plan_tasks
+from narrative_layers.rewrite.tasks import Task, by_rewriter, plan_tasks
 from narrative_layers.versions import installed_versions
 
 
@@ -38,7 +38,7 @@ class Rewriting:
         self.files = [f"<results>/rewrites/{task}.json" for task in self.tasks.values()]
 
     def _task(self, wildcards: Wildcards) -> Task:
-        return self.tasks[wildcards.narrative, wildcards.author, int(wildcards.repeat)]
+        return self.tasks[f"{wildcards.narrative}/{wildcards.author}/{wildcards.repeat}"]
 
     @cached_property
     def _software(self) -> str:
@@ -48,14 +48,22 @@ class Rewriting:
         """All that one rewrite depends on."""
         return self._task(wildcards).fingerprint + self._software
 
-    def prompts(self) -> Prompts | None:
-        """For the provenance. None for a study of the user's own texts."""
-        if not self.tasks:
-            return None
-        names = (self.config.rewriter.system_prompt, self.config.rewriter.prompt)
-        system, template = (read_text(locate(name)) if name else "" for name in names)
-        voices = {task.style: task.voice for task in self.tasks.values() if task.voice}
-        return {"system": system or None, "template": template, "voices": voices}
+    def prompts(self) -> dict[str, Prompts]:
+        """For the provenance, by group. There are none in a study of the user's own texts."""
+        found: dict[str, Prompts] = {}
+        for own in by_rewriter(self.tasks.values()):
+            names = (own[0].rewriter.system_prompt, own[0].rewriter.prompt)
+            system, template = (read_text(locate(name)) if name else "" for name in names)
+            voices = {task.style: task.voice for task in own if task.voice and not task.original}
+            found[own[0].group] = {"system": system or None, "template": template, "voices": voices}
+        return found
+
+    def described(self) -> dict[str, dict[str, str]]:
+        """By group and author: what the prompt says of that style alone."""
+        return {
+            own[0].group: {task.author: f"{task.style} {task.voice}" for task in own}
+            for own in by_rewriter(self.tasks.values())
+        }
 
     def prepare(self, wildcards: Wildcards) -> list[str]:
         """An input function. On a cluster, a rewrite may have to wait for a `generate` job."""
@@ -65,8 +73,9 @@ class Rewriting:
 
     @cached_property
     def _missing(self) -> list[Task]:
+        """Those that a model on this machine or cluster has yet to write."""
         with refusing_bad_input():
-            return self.session.missing(self.tasks.values())
+            return self.session.missing(t for t in self.tasks.values() if not t.rewriter.base_url)
 
     @cached_property
     def _receipts(self) -> dict[str, str]:
@@ -77,7 +86,7 @@ class Rewriting:
         """
         earlier = sorted(self.results.glob("work/generated/*.json"))
         receipts = {task: path.name for path in earlier for task in read_json(path)}
-        if self.config.rewriter.base_url or not internals.submits_to_cluster(self.workflow):
+        if not internals.submits_to_cluster(self.workflow):
             return receipts
         wanted = sorted(task.fingerprint for task in self._missing)
         name = digest([wanted, sorted(set(receipts.values()))])[:12]
@@ -110,7 +119,7 @@ class Rewriting:
 
     def plan(self, log: str) -> None:
         with explaining_once(log):
-            plan = describe_plan(self.session.missing(self.tasks.values()), self.config.rewriter)
+            plan = describe_plan(self.session.missing(self.tasks.values()))
             warning = warn_of_small_design(self.tasks.values(), self.config.style_factor, ALPHA)
             _show(f"{plan}\n{warning}".strip(), log)
 

@@ -44,10 +44,11 @@ def _measure(corpus: Path, _modified: int) -> Size:
 
 
 def _weights(input: InputFiles) -> tuple[float, float]:
-    """The megabytes of a model's files, and its millions of parameters."""
-    if not (path := Path(input.weights)).exists():
+    """The megabytes of the largest model's files, and its millions of parameters."""
+    paths = [input.weights] if isinstance(input.weights, str) else input.weights
+    if not (models := [read_json(Path(path)) for path in paths if Path(path).exists()]):
         return 0, 0
-    weights = read_json(path)
+    weights = max(models, key=lambda model: model["megabytes"])
     size = 2 if "16" in weights.get("dtype", "") else 4  # a dry run may meet an older file
     return weights["megabytes"], weights["megabytes"] / size
 
@@ -92,9 +93,12 @@ class Sizing:
             "evidence": evidence,
             "fidelity": evidence / 3,
             "control": 5 * size.characters / 1e6 + shuffles,
+            "words": size.characters / 1e6 + 2 * cells,
         }
         # A workflow that uses this one as a module may put a prefix before each rule's name.
         own = next((value for name, value in seconds.items() if rulename.endswith(name)), None)
+        # Each group is measured again, and so is each pair of them where their designs differ.
+        own = own and own * (3 if (self.config.by or self.config.rewriters) else 1)
         return attempt * round(START_SECONDS + (1 + len(input) / 20 if own is None else own))
 
     def embedding_mb(self, wildcards: Wildcards, input: InputFiles, attempt: int) -> int:

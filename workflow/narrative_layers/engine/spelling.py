@@ -14,7 +14,7 @@ from narrative_layers.errors import UserError
 from narrative_layers.validation import validate
 
 # Stored replies are found by what these hold, so another spelling would ask for them all again.
-_PART_OF_REQUESTS = ("narratives", "authors", "rewriter")
+_PART_OF_REQUESTS = ("narratives", "authors", "rewriter", "rewriters")
 
 
 def _as_written(files: Iterable[Path], arguments: Iterable[str]) -> dict[str, Any]:
@@ -64,10 +64,16 @@ def _with_typed_parameters(raw: dict[str, Any], arguments: Iterable[str]) -> dic
     `top_k: 5` as a number and `user: "5"` as text, so the parameters are read again."""
     raw = copy.deepcopy(raw)
     for argument in arguments:
-        if argument.startswith("rewriter={"):
-            given = yaml.safe_load(argument.removeprefix("rewriter="))
-            if isinstance(given.get("parameters"), dict):
-                update_config(raw, {"rewriter": {"parameters": given["parameters"]}})
+        key, _, value = argument.partition("=")
+        if key == "rewriter" and value.startswith("{"):
+            pairs = [(raw[key], yaml.safe_load(value))]
+        elif key == "rewriters" and value.startswith("["):
+            pairs = list(zip(raw[key], yaml.safe_load(value), strict=False))
+        else:
+            continue
+        for rewriter, given in pairs:
+            if isinstance(given, dict) and isinstance(given.get("parameters"), dict):
+                update_config(rewriter, {"parameters": given["parameters"]})
     return raw
 
 

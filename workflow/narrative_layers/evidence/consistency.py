@@ -120,12 +120,15 @@ def consistency(vectors: Floats, design: Design, settings: Settings) -> tuple[fl
     lengths = np.linalg.norm(cells, axis=1)
     weights = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 1e-9)
     cells *= weights[:, None]
-    works, counts = design.of_one_author(), np.bincount(design.of_cell["author"])
+    shelves, counts = design.shelves(), np.bincount(design.of_cell["author"])
     pairs, sums, variances = counts @ (counts - 1), [], []
     for labelings in true_and_shuffled(design, "author", settings):
-        added, variance = _among_works(lengths[works], weights[works], labelings[:, works])
-        sums.append(_summed_products(cells, labelings) - np.count_nonzero(weights) + added)
-        variances.append(pairs + variance)
+        sums.append(_summed_products(cells, labelings) - np.count_nonzero(weights))
+        variances.append(np.full(len(labelings), float(pairs)))
+        for works in shelves:
+            added, variance = _among_works(lengths[works], weights[works], labelings[:, works])
+            sums[-1] += added
+            variances[-1] += variance
     # Where authors of works differ in spread, the sum varies more under the true labels than under
     # a shuffle. Unless each sum is divided by its own error, that alone passes for style.
     cosines, errors = np.concatenate(sums), np.sqrt(np.concatenate(variances).clip(1e-6))

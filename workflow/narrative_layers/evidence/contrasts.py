@@ -1,5 +1,6 @@
-"""Is this difference real? Layers, encoders and controls, compared on the same texts."""
+"""Is this difference real? Layers, encoders, controls and groups, on the same narratives."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
@@ -80,17 +81,25 @@ def _compare(
         test = PairedTest(np.array(ours.left_out + theirs.left_out), pairs, settings, families)
     for own, other in wanted:
         mine, rival = ours.layers[own], theirs.layers[other]
-        view = "" if kind == "layers" else f"{theirs.family.encoder}, {theirs.family.pooling}, "
+        names = {"layers": [], "groups": [theirs.family.group]}.get(
+            kind, [str(theirs.family.encoder), str(theirs.family.pooling)]
+        )
         row = Contrast(
             encoder=str(ours.family.encoder),
             pooling=str(ours.family.pooling),
+            group=ours.family.group,
             layer=mine.row.layer,
             factor=mine.row.factor,
             measure=ours.measure,
-            against=theirs.family.control or f"{view}layer {rival.row.layer}",
+            against=theirs.family.control or ", ".join([*names, f"layer {rival.row.layer}"]),
             difference=ours.values[own] - theirs.values[other],
             kind=kind,
             against_layer=rival.row.layer,
+            against_encoder=theirs.family.encoder or "",
+            against_pooling=theirs.family.pooling or "",
+            against_group=theirs.family.group,
+            texts=mine.row.texts,
+            bonferroni=families,
         )
         is_lead = kind == "control" and row.stronger
         if test is None:
@@ -112,16 +121,17 @@ def _against_peak(curve: _Curve, settings: Settings) -> Iterator[Contrast]:
         yield from _compare("layers", (curve, curve), wanted, settings, chosen_from=every_pair)
 
 
-def _against_first(
-    curve: _Curve, first: _Curve, settings: Settings, rivals: int
-) -> Iterator[Contrast]:
-    every_pair = list(product(range(len(curve.layers)), range(len(first.layers))))
-    if (own := curve.peak) is not None and (other := first.peak) is not None:
-        peaks = [(own, other)]
-        yield from _compare(
-            "peaks", (curve, first), peaks, settings, chosen_from=every_pair, families=rivals
-        )
-    yield from _compare("last layers", (curve, first), every_pair[-1:], settings, families=rivals)
+def _between_views(curves: Sequence[_Curve], settings: Settings) -> Iterator[Contrast]:
+    """Each encoder and pooling against each earlier one, since any could have been the best."""
+    rivals = [(later, earlier) for earlier, later in combinations(curves, 2)]
+    for pair in rivals:
+        every_pair = list(product(range(len(pair[0].layers)), range(len(pair[1].layers))))
+        if (own := pair[0].peak) is not None and (other := pair[1].peak) is not None:
+            peaks = [(own, other)]
+            yield from _compare(
+                "peaks", pair, peaks, settings, chosen_from=every_pair, families=len(rivals)
+            )
+        yield from _compare("last layers", pair, every_pair[-1:], settings, families=len(rivals))
 
 
 def _against_control(curve: _Curve, control: _Curve, settings: Settings) -> Iterator[Contrast]:
@@ -131,20 +141,35 @@ def _against_control(curve: _Curve, control: _Curve, settings: Settings) -> Iter
         yield from _compare("control", (curve, control), wanted, settings)
 
 
+def _between_groups(matched: Sequence[_Curve], settings: Settings) -> Iterator[Contrast]:
+    """Each group against each earlier one, at every layer of each encoder and pooling."""
+    rivals = defaultdict(list)
+    for earlier, later in combinations(matched, 2):
+        own = later.family
+        if earlier.family == own._replace(group=own.matched_with, matched_with=own.group):
+            rivals[own.encoder, own.pooling].append((later, earlier))
+    for pairs in rivals.values():
+        for pair in pairs:
+            wanted = [(layer, layer) for layer in range(len(pair[0].layers))]
+            yield from _compare("groups", pair, wanted, settings, families=len(pairs))
+
+
 def contrasts(families: Mapping[Family, Sequence[Measured]], settings: Settings) -> list[Contrast]:
-    """The first family that is no control is the one that the others are compared with."""
     rows: list[Contrast] = []
     for factor, measure in product(FACTORS, MEASURES):
         curves = [
             _Curve(family, measure, [each for each in layers if each.row.factor == factor])
             for family, layers in families.items()
         ]
-        views = [curve for curve in curves if curve.values and not curve.family.control]
-        controls = [curve for curve in curves if curve.values and curve.family.control]
-        for view in views:
-            rows += _against_peak(view, settings)
-            if view is not views[0]:
-                rows += _against_first(view, views[0], settings, len(views) - 1)
-            for control in controls:
-                rows += _against_control(view, control, settings)
+        curves = [curve for curve in curves if curve.values]
+        for group in dict.fromkeys(family.group for family in families):
+            own = [c for c in curves if c.family.group == group and not c.family.matched_with]
+            views = [curve for curve in own if not curve.family.control]
+            for view in views:
+                rows += _against_peak(view, settings)
+                for control in (curve for curve in own if curve.family.control):
+                    rows += _against_control(view, control, settings)
+            rows += _between_views(views, settings)
+        if factor == "author" or measure == "gdv":
+            rows += _between_groups([c for c in curves if c.family.matched_with], settings)
     return rows

@@ -16,12 +16,19 @@ SMALL_CORPUS = 100  # with fewer training texts, every term is kept
 GDV_TERMS = 2048
 
 
-def _tf_idf(texts: Sequence[str], **counting: Any) -> Features:
+def count_terms(texts: Sequence[str], **counting: Any) -> csr_array:
     # Imported here because it is slow, and the report imports this module for its constants.
-    from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+    from sklearn.feature_extraction.text import CountVectorizer
 
     # The extra text, which is dropped again, keeps the vocabulary from being empty.
-    counts = CountVectorizer(dtype=np.float32, **counting).fit_transform([*texts, "the"])[:-1]
+    counter = CountVectorizer(dtype=np.float32, **counting)
+    return csr_array(counter.fit_transform([*texts, "the"])[:-1])
+
+
+def _tf_idf(texts: Sequence[str], **counting: Any) -> Features:
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    counts = count_terms(texts, **counting)
 
     def features(train: Ints) -> csr_array:
         found_in = np.bincount(counts[train].indices, minlength=counts.shape[1])

@@ -6,16 +6,11 @@ from itertools import chain
 
 import numpy as np
 
+from narrative_layers.evidence.accuracy import balanced_mean, best_classes, counting_error
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.folds import splits
 from narrative_layers.evidence.permutation import true_and_shuffled
-from narrative_layers.evidence.probe import (
-    Features,
-    balanced_mean,
-    best_classes,
-    class_scores,
-    predict_held_out,
-)
+from narrative_layers.evidence.probe import Features, Probe, class_scores
 from narrative_layers.evidence.resampling import jackknife_groups, margin
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
@@ -55,11 +50,7 @@ def _interval(
         return None, None
     left_out = [balanced_mean(classes[units != u], correct[units != u]) for u in np.unique(units)]
     accuracy = balanced_mean(classes, correct)
-    # Groups that happen to agree exactly do not make an accuracy certain.
-    smoothed = (accuracy * texts + 2) / (texts + 4)
-    half = margin(
-        np.array(left_out), settings.confidence, np.sqrt(smoothed * (1 - smoothed) / texts)
-    )
+    half = margin(np.array(left_out), settings.confidence, counting_error(accuracy, texts))
     return max(0.0, accuracy - half), min(1.0, accuracy + half)
 
 
@@ -75,9 +66,12 @@ def _on_real_works(
     authors, works = design.of_cell["author"], design.of_cell["narrative"]
     if np.bincount(authors).max() < 2:
         return {}
-    dealings = splits(authors, works, settings.folds, len(rows), settings.seed)
-    folds = [fold_of_work[design.of_text["narrative"]] for fold_of_work in dealings]
-    hits = predict_held_out(features, rows, design, "author", folds).hits
+    dealt = splits(authors, works, settings.folds, len(rows), settings.seed)
+    probe = Probe(rows, design, "author", [fold[design.of_text["narrative"]] for fold in dealt])
+    hits = np.zeros(len(rows))
+    for _, held_out, scores, _ in probe.folds(features):
+        own_author = design.of_text["author"][held_out]
+        hits[held_out] += best_classes(scores)[np.arange(len(scores)), own_author] / len(dealt)
     correct, found = np.bincount(design.cell, hits) / design.cell_sizes, {}
     for author, name in enumerate(dict.fromkeys(design.labels["author"])):
         if (own := authors == author).sum() > 1:
@@ -95,7 +89,7 @@ def resemblance(
     both = Design(narratives, [*real.design.labels["author"], *imitated.labels["author"]])
     rows, names = np.arange(len(both)), list(dict.fromkeys(both.labels["author"]))
     is_imitation = rows >= len(real.design)
-    scores, _ = class_scores(features, rows, both, "author", is_imitation)
+    scores, _ = class_scores(features, rows, both, "author", ~is_imitation, is_imitation)
     # Cells x authors: the share of each cell's texts that were given to each author.
     named = group_means(best_classes(_centred(scores, imitated)), imitated.cell)
     uncentred = group_means(best_classes(scores), imitated.cell)

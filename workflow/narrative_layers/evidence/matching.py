@@ -32,6 +32,13 @@ def _another(groups: Ints, items: Ints, random: np.random.Generator) -> Ints:
     return np.asarray(order[start + (np.argsort(order)[items] - start + step) % size])
 
 
+def _any_of(groups: Ints, items: Ints, random: np.random.Generator) -> Ints:
+    """For each item, a random one of its group, which may be itself."""
+    order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+    own = groups[items]
+    return np.asarray(order[(sizes.cumsum() - sizes)[own] + random.integers(sizes[own])])
+
+
 def _cell_of(design: Design, narratives: Ints, authors: Ints) -> Ints:
     """-1 where that author does not tell that narrative."""
     cells = np.arange(len(design.cell_sizes))
@@ -81,7 +88,7 @@ def matching(
     na, first = _another(author, ma, random), text_of(ma)
     if design.nested:
         # No other author tells a work, so the rivals are a stranger's work, and the work itself.
-        stranger = random.integers(len(sizes), size=COMPARISONS)
+        stranger = _any_of(design.within, na, random)
         same_story = _another(design.cell, first, random)
         pairs = [(first, text_of(na)), (first, same_story), (first, text_of(stranger))]
         # A second passage by the author, so that both sides of `outweighs` are equally noisy.
@@ -92,7 +99,7 @@ def matching(
         match, involved = style - unrelated, [ma, na, stranger]
         can_match = (author[stranger] != author[ma]) & (narrative[stranger] != narrative[ma])
     else:
-        mb = _another(narrative, ma, random)
+        mb = _another(design.tellings(), ma, random)
         nb = _cell_of(design, narrative[na], author[mb])
         same_story = np.where(mb != ma, text_of(mb), first)
         own, other = text_of(na), text_of(nb)
@@ -100,7 +107,7 @@ def matching(
         pairs += [(first, other), (same_story, own)]
         style, content, *rest = _cosines(vectors, [(rows[x], rows[y]) for x, y in pairs])
         match, involved = style + rest[0] - rest[1] - rest[2], [ma, na]
-        can_match = (mb != ma) & (nb >= 0)
+        can_match = (mb != ma) & (nb >= 0) & (design.within[nb] == design.within[na])
 
     unit = jackknife_groups(narrative, seed)
     groups, units = unit[np.array(involved)], int(unit.max()) + 1

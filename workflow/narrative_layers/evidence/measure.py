@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from narrative_layers.evidence.accuracy import accuracy
+from narrative_layers.evidence.attribution import by_length, whole_works
 from narrative_layers.evidence.consistency import consistency
 from narrative_layers.evidence.design import OTHER, Design
 from narrative_layers.evidence.localisation import add_localisation
@@ -17,7 +19,7 @@ from narrative_layers.evidence.permutation import (
     smallest_p,
     some_passages,
 )
-from narrative_layers.evidence.probe import Features, probe
+from narrative_layers.evidence.probe import Features, Probe
 from narrative_layers.evidence.resampling import (
     CellDistances,
     least_error,
@@ -28,7 +30,6 @@ from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.evidence.surface_share import surface_share
 from narrative_layers.evidence.variance import variance_shares
-from narrative_layers.formats.contrast import MEASURE_COLUMNS, Measure
 from narrative_layers.formats.evidence import (
     NO_INTERACTION,
     NO_REPEATS,
@@ -59,10 +60,7 @@ def measure_layer(
     localisation and all that concerns the surface.
     """
     design, scaled = sample.design, standardise(vectors)
-    measured = [
-        Measured(Evidence(factor=factor, nested=design.nested), least_error=least_error(design))
-        for factor in OTHER
-    ]
+    measured = _unmeasured(design)
     rows, author = [each.row for each in measured], measured[-1]
     distances = CellDistances(scaled, design)
     _add_gdvs(measured, distances, scaled, design, settings)
@@ -85,6 +83,26 @@ def measure_layer(
     if not control and sample.surface is not None:
         add_surface_share(author.row, scaled, sample.surface, sample, settings)
     return measured
+
+
+def measure_estimates(
+    vectors: NDArray[np.floating], design: Design, settings: Settings
+) -> list[Measured]:
+    """Only what a contrast between groups needs, for texts among which there are no copies."""
+    scaled, measured, rows = standardise(vectors), _unmeasured(design), np.arange(len(design))
+    sample = Sample(design, np.zeros(len(rows), dtype=bool), dict.fromkeys(OTHER, rows))
+    _add_gdvs(measured, CellDistances(scaled, design), scaled, design, settings)
+    if probe := Probe.on(design, rows, "author", settings):
+        found = accuracy(probe.folds(lambda train: scaled), probe.design, "author", settings.seed)
+        _set_share(measured[-1], "probe", found.value, found.left_out, settings)
+    if not design.why_confounded():
+        add_strength(measured[-1], vectors if scaled.any() else scaled, sample, settings)
+    return measured
+
+
+def _unmeasured(design: Design) -> list[Measured]:
+    rows = (Evidence(factor=factor, nested=design.nested, texts=len(design)) for factor in OTHER)
+    return [Measured(row, least_error=least_error(design)) for row in rows]
 
 
 def _defined(value: float) -> float | None:
@@ -131,10 +149,11 @@ def _add_gdv_test(
     measured: Measured, distances: CellDistances, scaled: Floats, sample: Sample, settings: Settings
 ) -> None:
     row, factor, design = measured.row, measured.row.factor, sample.design
-    if copies := len(design) - len(sample.distinct(factor)):
-        row.add_note(
-            f"the {factor} test and probe left out {copies:,} texts that repeat one filed elsewhere"
-        )
+    usable, left_out = len(sample.distinct(factor)), f"the {factor} test and probe left out"
+    if copies := len(design) - len(sample.without_copies(factor)):
+        row.add_note(f"{left_out} {copies:,} texts that repeat one filed elsewhere")
+    if alone := len(design) - copies - usable:
+        row.add_note(f"{left_out} {alone:,} texts whose value of “within” no other author has")
     rows, tested = _tested(sample, factor, settings.seed)
     reason = design.why_confounded()
     if not reason and not len(rows):
@@ -144,7 +163,7 @@ def _add_gdv_test(
     if reason:
         row.add_note(f"no test of the {factor} GDV: {reason}")
         return
-    if len(rows) < len(design) - copies:
+    if len(rows) < usable:
         row.add_note(f"the test of the {factor} GDV used a balanced sample of {len(rows):,} texts")
     if not np.array_equal(tested.cell, design.cell):
         distances = CellDistances(standardise(scaled[rows]), tested)
@@ -192,12 +211,12 @@ def _add_rewrites_only(rows: list[Evidence], vectors: NDArray[np.floating], samp
 
 
 def _set_share(
-    measured: Measured, measure: Measure, value: float, left_out: Floats, settings: Settings
+    measured: Measured, measure: str, value: float, left_out: Floats, settings: Settings
 ) -> None:
     """A measure that runs from 0 to 1, with its interval."""
     row = measured.row
-    setattr(row, MEASURE_COLUMNS[measure], value)
-    if np.isnan(left_out).any():
+    setattr(row, "probe_accuracy" if measure == "probe" else measure, value)
+    if len(left_out) < 2 or np.isnan(left_out).any():
         row.add_note(f"no interval for {measure}: it is undefined without one of the narratives")
         return
     half = margin(left_out, settings.confidence, measured.least_error)
@@ -207,17 +226,28 @@ def _set_share(
 
 
 def _add_probe(measured: Measured, features: Features, sample: Sample, settings: Settings) -> None:
-    row = measured.row
+    row, whole = measured.row, sample.design
     factor, rows = row.factor, sample.distinct(row.factor)
-    if (result := probe(features, sample.design, rows, factor, settings)) is None:
+    if (probe := Probe.on(whole, rows, factor, settings)) is None:
         row.add_note(f"no {factor} probe: it needs two {factor}s that can each be split into folds")
         return
-    _set_share(measured, "probe", result.accuracy, result.left_out, settings)
-    row.chance, row.probe_simplified = result.chance, result.simplified
-    row.probe_folds, row.probe_splits = result.folds, result.splits
-    if (result.predicted != UNNAMED).any():
-        measured.predicted = result.predicted.tolist()
-    if skipped := len(rows) - result.texts:
+    # With a class for each of many narratives, the scores of all folds would not fit in memory.
+    folds = list(probe.folds(features)) if factor == "author" else []
+    found = accuracy(folds or probe.folds(features), probe.design, factor, settings.seed)
+    _set_share(measured, "probe", found.value, found.left_out, settings)
+    row.chance, row.probe_simplified = found.chance, found.simplified
+    row.probe_folds, row.probe_splits = len(np.unique(probe.splits[0])), len(probe.splits)
+    if (found.predicted != UNNAMED).any():
+        in_whole = np.array([*dict.fromkeys(whole.of_text[factor][probe.rows]), UNNAMED])
+        predicted = np.full((len(probe.splits), len(whole)), UNNAMED)
+        predicted[:, probe.rows] = in_whole[found.predicted]  # UNNAMED is -1, the last entry
+        measured.predicted = predicted.tolist()
+    if folds:
+        words = None if sample.words is None else sample.words[probe.rows]
+        measured.tables["lengths"] = list(by_length(probe, folds, words, settings))
+    if folds and whole.nested:
+        measured.tables["works"] = whole_works(probe, folds, features, sample)
+    if skipped := len(rows) - len(probe.rows):
         cause = f"{factor}s with only one {OTHER[factor]}"
         if row.nested and factor == "narrative":
             cause = "works that have one passage, or are their author's only one"
@@ -252,10 +282,7 @@ def add_strength(
     row, rows = author.row, sample.distinct("author")
     shares, outweighs = matching(vectors, rows, sample.design.subset(rows), settings.seed)
     if outweighs and not np.isnan(outweighs.left_out).any():
-        half = margin(outweighs.left_out, settings.confidence, author.least_error)
-        row.author_outweighs_work = outweighs.value
-        row.author_outweighs_work_low = max(0.0, outweighs.value - half)
-        row.author_outweighs_work_high = min(1.0, outweighs.value + half)
+        _set_share(author, "author_outweighs_work", outweighs.value, outweighs.left_out, settings)
     for measure, share in shares.items():
         _set_share(author, measure, share.value, share.left_out, settings)
     if "match_accuracy" not in shares:

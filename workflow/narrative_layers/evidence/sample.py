@@ -1,13 +1,14 @@
 """All that the evidence knows of the texts, besides their vectors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self, TypedDict
 
 import numpy as np
 
 from narrative_layers.evidence.design import OTHER, Design
-from narrative_layers.formats.corpus import FACTORS, Text, labels
+from narrative_layers.formats.corpus import Text, groups_of, labels
 from narrative_layers.geometry.arrays import Floats, Ints, Mask
 
 
@@ -16,6 +17,7 @@ class Survey(TypedDict):
 
     surface: list[list[float]]
     copies: dict[str, list[int]]  # by the factor to be tested; a text's copies share its number
+    words: list[int]
 
 
 @dataclass(frozen=True)
@@ -23,23 +25,53 @@ class Sample:
     design: Design
     original: Mask
     copies: dict[str, Ints]
-    surface: Floats | None
+    surface: Floats | None = None  # None for vectors that come without their texts, as is `words`
+    words: Floats | None = None
+    groups: dict[str, Ints] = field(default_factory=dict)  # the rows of each value of `by`
 
     @classmethod
     def surveyed(cls, design: Design, original: Sequence[bool], survey: Survey) -> Self:
         copies = {factor: np.array(numbers) for factor, numbers in survey["copies"].items()}
-        return cls(design, np.array(original, dtype=bool), copies, np.array(survey["surface"]))
+        wording = np.array(survey["surface"]), np.array(survey["words"], dtype=float)
+        return cls(design, np.array(original, dtype=bool), copies, *wording)
 
     @classmethod
     def of(cls, texts: Sequence[Text], survey: Survey) -> Self:
-        design = Design(*(labels(texts, factor) for factor in FACTORS))
-        return cls.surveyed(design, [text.original for text in texts], survey)
+        design = Design(
+            labels(texts, "narrative"), labels(texts, "author"), labels(texts, "within")
+        )
+        sample = cls.surveyed(design, [text.original for text in texts], survey)
+        return replace(
+            sample, groups={g: np.array(rows) for g, rows in groups_of(texts).items() if g}
+        )
 
-    def distinct(self, factor: str) -> Ints:
-        """The rows that may test a factor. A text filed under several levels of the other factor
-        counts only under the first."""
+    @cached_property
+    def group(self) -> np.ndarray:
+        """Each text's group, or "" if it has none."""
+        names = np.full(len(self.design), "", dtype=object)
+        for name, rows in self.groups.items():
+            names[rows] = name
+        return names
+
+    def subset(self, rows: Ints) -> Sample:
+        """These texts as a study of their own, without groups."""
+        copies = {factor: numbers[rows] for factor, numbers in self.copies.items()}
+        surface, words = (None if x is None else x[rows] for x in (self.surface, self.words))
+        return Sample(self.design.subset(rows), self.original[rows], copies, surface, words)
+
+    def without_copies(self, factor: str) -> Ints:
+        """A text filed under several levels of the other factor counts only under the first."""
         _, first, copies = np.unique(self.copies[factor], return_index=True, return_inverse=True)
         if self.design.nested and factor == "narrative":  # passages are then held out singly
             return np.sort(first)
         other = self.design.of_text[OTHER[factor]]
         return np.flatnonzero(other == other[first][copies])
+
+    def distinct(self, factor: str) -> Ints:
+        """The rows that may test a factor: no copies, and no author without a rival."""
+        rows = self.without_copies(factor)
+        if factor != "author" or not self.design.within.any():
+            return rows
+        design = self.design.subset(rows)
+        has_rival = design.has_rival()[design.cell]
+        return rows[has_rival] if has_rival.any() else rows  # whose design then says why not

@@ -32,11 +32,11 @@ def _within_authors(surface: Floats, design: Design) -> Floats:
 
 def _shared(first: Floats, second: Floats, design: Design) -> float:
     """The sum of the products of one cell's `first` and another's `second`, within each author."""
-    authors, works = design.of_cell["author"], design.of_one_author()
-    own = np.einsum("ij,ij->i", first, second)
-    terms = u_centring(np.bincount(authors[works])[authors[works]] - 1.0)
-    total = np.vdot(group_sums(first, authors), group_sums(second, authors))
-    return float(total - own.sum() + 2 * terms @ own[works])
+    authors, own = design.of_cell["author"], np.einsum("ij,ij->i", first, second)
+    total = np.vdot(group_sums(first, authors), group_sums(second, authors)) - own.sum()
+    for works in design.shelves():
+        total += 2 * u_centring(np.bincount(authors[works])[authors[works]] - 1.0) @ own[works]
+    return float(total)
 
 
 def _freedom(count: int, design: Design) -> int:
@@ -65,8 +65,8 @@ def surface_share(
     between = without_means(surface, design.strata("author")[design.cell]) - within
     if (between.std(axis=0) > FURTHEST_APART * within.std(axis=0)).any():
         return None
-    affordable = _freedom(len(design), design) // FREEDOM_FOR_A_SLOPE
-    surface = surface[:, most_telling(between, within, affordable)]
+    most_slopes = _freedom(len(design), design) // FREEDOM_FOR_A_SLOPE
+    surface = surface[:, most_telling(between, within, most_slopes)]
 
     def without(left_out: Ints) -> float:
         rows = np.delete(np.arange(len(design)), left_out)

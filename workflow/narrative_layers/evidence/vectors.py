@@ -45,6 +45,7 @@ def measure(
     author: Iterable[Hashable],
     texts: Iterable[str] | None = None,
     original: Iterable[bool] | None = None,
+    within: Iterable[Hashable] | None = None,
     permutations: int = Settings.permutations,
     confidence: float = Settings.confidence,
     folds: int = Settings.folds,
@@ -55,14 +56,17 @@ def measure(
     `vectors` is texts x dimensions. It may also be layers x texts x dimensions, or a list of
     layers; each layer then gets its rows, and the p-values are adjusted across the layers.
     `narrative` and `author` have one label for each text. `texts` adds the statistics on
-    length and punctuation, and `original` the GDV without the texts that it marks.
+    length and punctuation, and `original` the GDV without the texts that it marks. With
+    `within`, such as each text's genre, authors are compared only inside each of its values.
     """
     checked = config.Evidence(permutations=permutations, confidence=confidence, folds=folds)
     layers, stacked = _layers(vectors)
     count = len(layers[0])
-    design = Design(
-        checked_column("narrative", narrative, count), checked_column("author", author, count)
-    )
+    factors = checked_column("narrative", narrative, count), checked_column("author", author, count)
+    peers = None if within is None else checked_column("within", within, count)
+    design = Design(*factors, peers)
+    if peers and not np.array_equal(design.within[design.cell], encode(peers)):
+        raise ValueError("within must be the same for all texts of one narrative by one author")
     if count > MAX_TEXTS or len(design.cell_sizes) > MAX_CELLS:
         raise ValueError(f"the limits are {MAX_TEXTS:,} texts in {MAX_CELLS:,} cells; use a sample")
     marks = [False] * count if original is None else checked_column("original", original, count)
@@ -70,7 +74,7 @@ def measure(
         raise ValueError("original must hold True or False for each text")
     if texts is None:
         copies = dict.fromkeys(OTHER, _identical_rows(layers))
-        sample = Sample(design, np.array(marks, dtype=bool), copies, surface=None)
+        sample = Sample(design, np.array(marks, dtype=bool), copies)
     else:
         wording = checked_column("texts", texts, count)
         if not all(isinstance(text, str) for text in wording):

@@ -11,12 +11,12 @@ from matplotlib.patches import Rectangle
 from matplotlib.transforms import Affine2D
 
 from narrative_layers.figures.palette import colour_and_shape, styles_of_works, works_by_author
-from narrative_layers.figures.style import MARKERS, Style, is_approximate, shorten
+from narrative_layers.figures.style import MARKERS, Style, shorten
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import select
 
-MAX_NAMED_CLASSES = 20
-MAX_NAMED_WORKS = 60  # works share their author's colour, so more of them can be told apart
+MAX_NAMED_CLASSES = 60
+MAX_BESIDE_PANELS = 20  # a longer legend goes below them
 NAMED_AMONG_MANY = 10
 VECTOR_POINTS = 3000  # above this, a PDF holds the points as an image
 TURN_POINTS = 25  # classes are drawn in turns of this many, so that none hides the others
@@ -32,7 +32,7 @@ def _legend_entries(results: Results, factor: str) -> list[tuple[str, str, tuple
     """For each entry: its text, the label that it stands for, and its colour and shape."""
     labels = results.texts[factor].tolist()
     order = list(dict.fromkeys(labels))
-    if factor == "narrative" and results.nested and len(order) <= MAX_NAMED_WORKS:
+    if factor == "narrative" and results.nested and len(order) <= MAX_NAMED_CLASSES:
         authors = results.texts["author"].tolist()
         styles = styles_of_works(labels, authors)
         return [
@@ -101,7 +101,7 @@ def draw_grid(results: Results, style: Style, space: str, label: str, factor: st
     entries = named + rest
 
     title = f"{label} of each layer, by {results.word(factor)}"
-    if is_approximate(results.projections, space):
+    if results.is_approximate(space):
         title += " (approximate)"
     title = style.wrap(title, 10)
     subtitle = f"{results.view_name()}, {len(texts):,} texts. Bars give the scale of both axes."
@@ -115,7 +115,7 @@ def draw_grid(results: Results, style: Style, space: str, label: str, factor: st
     side = (width - 2 * MARGIN - (columns - 1) * GAP) / columns
     # The legend goes in the last row's free panels where it fits, and else below.
     beside = (rows * columns - len(layers)) * side >= 2 * LEGEND_COLUMN and side > 1.5
-    beside &= len(entries) <= MAX_NAMED_CLASSES
+    beside &= len(entries) <= MAX_BESIDE_PANELS
     legend_columns = (1 if len(entries) <= 5 else 2) if beside else int(width / LEGEND_COLUMN)
     below = 0 if beside else TEXT_ROW * (math.ceil(len(entries) / legend_columns) + 1.5)
     height = header + rows * (side + CAPTION) + below + MARGIN

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import matplotlib
-import pandas as pd
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -43,7 +42,7 @@ Drawing = Callable[[Results, Style], Figure]
 
 
 def render(draw: Drawing, results: Results, style: Style) -> Figure:
-    """Draw with our type and line settings, leaving a notebook's own as they are."""
+    """Draw with our type and line settings, which no matplotlibrc or notebook's own can change."""
     check_font(style.font)
     settings: dict[Any, Any] = {
         "font.family": style.font,
@@ -56,7 +55,7 @@ def render(draw: Drawing, results: Results, style: Style) -> Figure:
         "legend.frameon": False,
         "text.parse_math": False,  # a $ in a label is a dollar sign
     }
-    with matplotlib.rc_context(settings):
+    with matplotlib.style.context(["default", settings]):
         figure = draw(results, style)
         labels = figure.findobj(Text)
         fonts = fonts_for("".join(label.get_text() for label in labels), style.font)
@@ -70,9 +69,9 @@ def render(draw: Drawing, results: Results, style: Style) -> Figure:
 
 
 def save(figure: Figure, png: Path, pdf: Path) -> None:
-    figure.savefig(png, dpi=figure.dpi, pil_kwargs={"compress_level": 3})
-    figure.set_layout_engine("none")  # laid out once, for both formats
-    with matplotlib.rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
+    with matplotlib.style.context(["default", {"pdf.fonttype": 42}]):  # publishers refuse Type 3
+        figure.savefig(png, dpi=figure.dpi, pil_kwargs={"compress_level": 3})
+        figure.set_layout_engine("none")  # laid out once, for both formats
         figure.savefig(pdf, dpi=figure.dpi, metadata={"CreationDate": None})
 
 
@@ -80,13 +79,9 @@ def shorten(label: str, length: int) -> str:
     return label if len(label) <= length else f"{label[: length // 2]}…{label[-length // 2 :]}"
 
 
-def is_approximate(projections: pd.DataFrame, space: str) -> bool:
-    return bool(projections["approximate"][projections["space"] == space].any())
-
-
 def style_line_chart(axes: Axes, *, by_layer: bool = True) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(width=0.5, length=2.5)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if by_layer:
-        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))

@@ -21,8 +21,12 @@ def draw_variance(results: Results, style: Style) -> Figure:
         for factor, colour in FACTOR_COLOURS.items()
     ]
     shares += [
-        ("Interaction", "#DDCC77", narrative["variance_interaction"]),
-        ("Passage" if nested else "Repeats", "#BBBBBB", narrative["variance_repeats"]),
+        ("The two combined", "#DDCC77", narrative["variance_interaction"]),
+        (
+            "Between passages" if nested else "Between repeats",
+            "#BBBBBB",
+            narrative["variance_repeats"],
+        ),
     ]
     base = np.zeros(len(narrative))
     for label, colour, values in shares:

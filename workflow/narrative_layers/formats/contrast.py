@@ -15,14 +15,15 @@ MEASURE_COLUMNS: dict[Measure, str] = {
 MEASURES = tuple(MEASURE_COLUMNS)
 BELOW_CHANCE = "no interval: the control is itself below chance"
 EVEN = 0.5  # the last two measures' value where nothing favours either side
-# Against its own peak; against the first encoder and pooling, at two depths; against a control.
-Kind = Literal["layers", "peaks", "last layers", "control"]
+# Against its own peak; another encoder and pooling, at two depths; a control; another group.
+Kind = Literal["layers", "peaks", "last layers", "control", "groups"]
 
 
 @dataclass(slots=True, kw_only=True)
 class Contrast:
     encoder: str
     pooling: str
+    group: str = ""
     layer: int | None
     factor: str
     measure: Measure
@@ -35,6 +36,11 @@ class Contrast:
     kind: Kind
     against_layer: int | None
     note: str = ""
+    against_encoder: str = ""
+    against_pooling: str = ""
+    against_group: str = ""
+    texts: int | None = None  # on each side
+    bonferroni: int = 1  # the number of such comparisons that share the error rate
 
     @property
     def clear(self) -> bool:

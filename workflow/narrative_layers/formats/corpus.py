@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -21,6 +21,8 @@ class Text:
     original: bool
     text: str
     labels: dict[str, str] = field(default_factory=dict, hash=False)  # beside the two factors
+    group: str = ""  # its value of the label that the setting `by` names
+    within: str = ""  # the same for `within`
 
     @classmethod
     def of_record(cls, record: Mapping[str, Any]) -> Self:
@@ -32,17 +34,32 @@ class Text:
         """Unique whatever the labels hold, and never the start of a spreadsheet formula."""
         labels = (self.narrative, self.author)
         escaped = (re.sub(r"^[-=+@']|[%/]", lambda m: f"%{ord(m[0]):02X}", x) for x in labels)
-        return "/".join([*escaped, str(self.repeat)])
+        return with_group("/".join([*escaped, str(self.repeat)]), self.group)
+
+
+def with_group(name: str, group: str) -> str:
+    """The name of a text or cell, which each group may have once."""
+    return f"{name}@{group}" if group else name
 
 
 def labels(texts: Iterable[Text], factor: str) -> list[str]:
     return [getattr(text, factor) for text in texts]
 
 
+def groups_of(texts: Sequence[Text]) -> dict[str, list[int]]:
+    """The rows of all texts, under the name "", and then those of each value of `by`."""
+    groups = {"": list(range(len(texts)))}
+    for row, text in enumerate(texts):
+        if text.group:
+            groups.setdefault(text.group, []).append(row)
+    return groups
+
+
 def write_corpus(path: Path, texts: Iterable[Text]) -> None:
     with path.open("w", encoding="utf-8") as file:
         for text in texts:
-            line = {"id": text.id, **vars(text), "format_version": FORMAT_VERSION}
+            fields = {k: v for k, v in vars(text).items() if v or k not in ("group", "within")}
+            line = {"id": text.id, **fields, "format_version": FORMAT_VERSION}
             file.write(json.dumps(line, ensure_ascii=False) + "\n")
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 
 TABLES = (
     *("gdv", "projections", "evidence", "controls", "contrasts", "quality"),
-    *("confusion", "attributions", "predictions", "units"),
+    *("confusion", "attributions", "predictions", "units", "lengths", "works", "words"),
 )
 
 GIVEN = "given"  # in place of a pooling, for vectors that come as a file
@@ -30,6 +30,8 @@ class Names(TypedDict):
     factors: dict[str, str]  # what a study calls "narrative" and "author"
     classes: dict[str, dict[str, str]]  # by factor, the title shown for each label
     encoders: dict[str, str]  # for those that are given as paths, a name that can be published
+    by: str | None  # the label whose values are the groups
+    within: str | None  # the label inside whose values authors are compared
     confidence: float  # of the intervals, which figures state
 
 
@@ -63,5 +65,7 @@ def names_in(config: Mapping[str, Any]) -> Names:
             "author": {a["name"]: a["label"] or a["style"] for a in config["authors"]},
         },
         "encoders": public_names(config["encoders"]),
+        "by": "rewriter" if len(config.get("rewriters", [])) > 1 else config.get("by"),
+        "within": config.get("within"),
         "confidence": config["evidence"]["confidence"],
     }

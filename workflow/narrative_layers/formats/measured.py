@@ -1,10 +1,10 @@
 """What one layer's or control's job finds, and passes on to the jobs that make the tables."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from narrative_layers.files import read_json, write_json
 from narrative_layers.formats.evidence import Evidence
@@ -26,6 +26,11 @@ class Measured:
     # Splits x texts. Classes are numbered in the order in which they first appear in the corpus.
     predicted: list[list[int]] = field(default_factory=list)
     unit_shares: list[float] = field(default_factory=list)
+    # By table, such as "lengths": its rows, but for the columns that say whose they are.
+    tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+
+    def for_contrasts(self) -> Measured:
+        return Measured(replace(self.row), left_out=self.left_out, least_error=self.least_error)
 
 
 class Family(NamedTuple):
@@ -34,16 +39,23 @@ class Family(NamedTuple):
     control: str | None
     encoder: str | None = None
     pooling: str | None = None
+    group: str = ""  # empty for all texts together
+    matched_with: str = ""  # the group to whose design this one's texts were cut, for a contrast
 
 
-def write_measured(path: Path, family: Family, factors: Iterable[Measured]) -> None:
-    parts = [vars(each) | {"row": asdict(each.row)} for each in factors]
-    write_json(path, {"family": family, "factors": parts})
+def write_measured(path: Path, families: Mapping[Family, Iterable[Measured]]) -> None:
+    parts = [
+        {"family": family, **vars(each), "row": asdict(each.row)}
+        for family, factors in families.items()
+        for each in factors
+    ]
+    write_json(path, parts)
 
 
-def read_families(paths: Iterable[Path]) -> dict[Family, list[Measured]]:
+def read_families(paths: Iterable[Path], *, matched: bool = False) -> dict[Family, list[Measured]]:
     families = defaultdict(list)
-    for part in map(read_json, paths):
-        for each in part["factors"]:
-            families[Family(*part["family"])].append(Measured(Evidence(**each.pop("row")), **each))
+    for part in (part for path in paths for part in read_json(path)):
+        family = Family(*part.pop("family"))
+        if matched or not family.matched_with:
+            families[family].append(Measured(Evidence(**part.pop("row")), **part))
     return dict(families)

@@ -10,6 +10,7 @@ class Origins(TypedDict):
     originals: dict[str, str]  # by narrative
     faults: dict[str, list[str]]  # by text id: why earlier replies were rejected
     usage: Usage | None  # None for the user's own texts
+    usage_by_group: dict[str, Usage]  # of each rewriter; an only one has the group ""
     reading: Reading | None  # None for rewrites
 
 
@@ -44,7 +45,9 @@ class Usage(TypedDict):
     served_models: list[str]
     prompt_tokens: int
     completion_tokens: int
-    asked_for_markers: int  # rewrites; older replies were requested without them
+    rewrites: int
+    asked_for_markers: int  # of the rewrites; a reply in format 1 was requested without them
+    rejected: dict[str, int]  # replies, by reason
 
 
 class Embedded(TypedDict):
@@ -74,6 +77,10 @@ class Prompts(TypedDict):
     voices: dict[str, str]  # by style: the notes that were really sent
 
 
+class Rewritten(Usage, Prompts):
+    """What one rewriter was told, and what came of it."""
+
+
 class Provenance(TypedDict):
     """provenance.json."""
 
@@ -83,7 +90,8 @@ class Provenance(TypedDict):
     corpus_sha256: str
     model_written_stand_ins: list[str]
     readings: dict[str, Reading]  # of the `corpus` and the `reference`, where there is one
-    rewriter: Usage | None
-    prompts: Prompts | None
+    rewriter: Usage | None  # of all rewriters together
+    prompts: Prompts | None  # of the first
+    rewriters: dict[str, Rewritten]  # by group
     encoders: list[dict[str, Any]]  # as Embedded, with counts in place of the texts' ids
     versions: dict[str, str]

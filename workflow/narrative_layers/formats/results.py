@@ -23,11 +23,14 @@ class Results:
         """A job passes its `inputs`, and can then read no other file, which might be stale."""
         self.folder, self.names, self._inputs = folder, names, inputs
         self._view: ViewKey | None = None
+        self.group: str | None = None  # None for all groups' rows, and "" for all texts together
+        self._read: dict[str, pd.DataFrame] = {}
 
-    def of(self, view: ViewKey) -> Self:
-        """The results of one encoder and pooling alone."""
+    def of(self, view: ViewKey, group: str | None = "") -> Self:
+        """The results of one encoder and pooling alone, for all texts together or for one group."""
+        _ = self.nested  # so that all copies share one reading of the corpus
         narrowed = copy.copy(self)
-        narrowed._view = view
+        narrowed._view, narrowed.group = view, group
         return narrowed
 
     def _file(self, name: str) -> Path:
@@ -39,7 +42,11 @@ class Results:
         return path
 
     def _table(self, name: str) -> pd.DataFrame:
-        table = read_table(self._file(f"{name}.csv"))
+        if name not in self._read:
+            self._read[name] = read_table(self._file(f"{name}.csv"))
+        table = self._read[name].copy()
+        if self.group is not None and "group" in table:
+            table = table[table["group"] == self.group].reset_index(drop=True)
         if self._view is None or "encoder" not in table:
             return table
         own = (table["encoder"] == self._view["encoder"]) & (
@@ -59,21 +66,52 @@ class Results:
         """Whether the narratives are works, each with an author of its own."""
         return Design(*(self.texts[factor].tolist() for factor in FACTORS)).nested
 
+    @property
+    def whole(self) -> Self:
+        """These results again with every encoder, pooling and group."""
+        widened = copy.copy(self)
+        widened._view = widened.group = None
+        return widened
+
+    @property
+    def group_names(self) -> list[str]:
+        """The values of the setting `by`."""
+        return [name for name in self.texts["group"].unique() if name]
+
+    @property
+    def texts_in_group(self) -> pd.DataFrame:
+        return self.texts[self.texts["group"] == self.group] if self.group else self.texts
+
     def word(self, factor: str) -> str:
-        """What this study calls a factor."""
+        """What this study calls a factor, or its groups."""
+        if factor == "group":
+            return str(self.names["by"])
         return "work" if factor == "narrative" and self.nested else self.names["factors"][factor]
+
+    @property
+    def factor_words(self) -> dict[str, str]:
+        return {factor: self.word(factor) for factor in FACTORS}
 
     def title(self, factor: str, label: str) -> str:
         """What readers see in place of a narrative's or author's label."""
-        return self.names["classes"][factor].get(label, label)
+        return self.names["classes"].get(factor, {}).get(label, label)
 
     def encoder_name(self, encoder: str) -> str:
         return self.names["encoders"].get(encoder, encoder)
 
-    def view_name(self) -> str:
+    def view_name(self, *, with_group: bool = True) -> str:
         view = self.view()
         name = self.encoder_name(view["encoder"])
-        return name if view["pooling"] == GIVEN else f"{name}, {view['pooling']} pooling"
+        name += "" if view["pooling"] == GIVEN else f", {view['pooling']} pooling"
+        return f"{name}, {self.names['by']} {self.group}" if self.group and with_group else name
+
+    @property
+    def subject(self) -> str:
+        """What a chart calls the vectors, beside the controls."""
+        return "The given vectors" if self.view()["pooling"] == GIVEN else "Language model"
+
+    def is_approximate(self, space: str) -> bool:
+        return bool(self.projections["approximate"][self.projections["space"] == space].any())
 
     @property
     def confidence(self) -> str:
@@ -114,6 +152,23 @@ class Results:
     @property
     def units(self) -> pd.DataFrame:
         return self._table("units")
+
+    @property
+    def lengths(self) -> pd.DataFrame:
+        return self._table("lengths")
+
+    @property
+    def works(self) -> pd.DataFrame:
+        return self._table("works")
+
+    @property
+    def words(self) -> pd.DataFrame:
+        return self._table("words")
+
+    @property
+    def groups(self) -> pd.DataFrame:
+        """Only in a study with `by` or `rewriters`."""
+        return self._table("groups")
 
     @property
     def quality(self) -> pd.DataFrame:

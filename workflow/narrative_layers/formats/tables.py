@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
 _FORMULA = re.compile(r"'*[-=+@\t\r]")
-_KEYS = ("control", "encoder", "pooling", "layer")  # always the first columns
+_KEYS = ("control", "encoder", "pooling", "group", "layer")  # always the first columns
 # These hold text even where it looks like a number, as the label 007 does.
-_LABELS = dict.fromkeys(
-    ("encoder", "pooling", "narrative", "author", "id", "true", "predicted", "note"), str
-)
+_NAMES = ("control", "encoder", "pooling", "group", "narrative", "author", "id", "note", "term")
+_ANSWERS = ("true", "predicted", "first", "second", "third", "fitted_on", "tested_on")
+_RIVALS = ("against", "against_encoder", "against_pooling", "against_group")
+_LABELS = dict.fromkeys((*_NAMES, *_ANSWERS, *_RIVALS), str)
 
 
 def _for_spreadsheet(value: Any) -> Any:
@@ -34,7 +35,10 @@ def _from_spreadsheet(value: Any) -> Any:
     return value[1:] if quoted else value
 
 
-def write_table(path: Path, table: pd.DataFrame) -> None:
+def write_table(path: Path, table: pd.DataFrame, *, grouped: bool = False) -> None:
+    """Only a `grouped` study, one with the setting `by`, keeps the columns on groups."""
+    if not grouped:
+        table = table.drop(columns=["group", "against_group"], errors="ignore")
     keys = [key for key in _KEYS if key in table]
     ordered = table[keys].join(table.drop(columns=keys))
     ordered.map(_for_spreadsheet).to_csv(path, index=False, lineterminator="\n")
@@ -60,7 +64,8 @@ def plain_rows(table: pd.DataFrame) -> list[dict[Any, Any]]:
 
 def records[Record: DataclassInstance](table: pd.DataFrame, kind: type[Record]) -> list[Record]:
     """Rows as the dataclass that the table was written from."""
-    return [kind(**row) for row in plain_rows(table[[field.name for field in fields(kind)]])]
+    columns = [field.name for field in fields(kind) if field.name in table]
+    return [kind(**row) for row in plain_rows(table[columns])]
 
 
 def square(confusion: pd.DataFrame) -> pd.DataFrame:

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from inspect import signature
 from pathlib import Path
 
 from narrative_layers.corpus.ablations import Altered
 from narrative_layers.files import write_json
-from narrative_layers.formats.corpus import read_corpus, write_corpus
+from narrative_layers.formats.corpus import labels, read_corpus, write_corpus
 from narrative_layers.formats.origins import Alteration
 
 
-def run(
-    corpus: Path, altered: Path, summary: Path, *, alter: Callable[[list[str]], Altered]
-) -> None:
+def run(corpus: Path, altered: Path, summary: Path, *, alter: Callable[..., Altered]) -> None:
     texts = read_corpus(corpus)
-    outcome = alter([text.text for text in texts])
+    wanted = "narratives" in signature(alter).parameters
+    more = {"narratives": labels(texts, "narrative")} if wanted else {}
+    outcome = alter(labels(texts, "text"), **more)
     untouched = outcome.texts.count(None)
     result: Alteration = {"applies": 2 * untouched < len(texts), "note": outcome.remark}
     if not result["applies"]:

@@ -36,7 +36,8 @@ Face hub are downloaded at the same revision. A folder or .npy encoder is not in
 
 
 def _refuse_private_models(config: Config) -> None:
-    models = [*config.encoders, *([] if config.corpus else [config.rewriter.model])]
+    rewriters = [] if config.corpus else list(config.each_rewriter.values())
+    models = [*config.encoders, *(rewriter.model for rewriter in rewriters)]
     if private := list(filter(is_private_path, models)):
         raise UserError(
             f"The archive would publish the path {private[0]}, since the results name a model by "
@@ -64,8 +65,10 @@ def _portable(config: Config, places: dict[str, str]) -> dict[str, Any]:
         narrative["file"] = places[narrative["file"]]
     if config.corpus:  # nothing is rewritten, so the rewriter's files are not in the archive
         return settings | {"rewriter": Config.model_fields["rewriter"].default.model_dump()}
-    rewriter = settings["rewriter"]
-    rewriter |= {key: places.get(rewriter[key]) for key in ("system_prompt", "prompt", "voices")}
+    if config.rewriters:  # each is complete, and `rewriter` may name files that none of them uses
+        settings["rewriter"] = Config.model_fields["rewriter"].default.model_dump()
+    for each in settings["rewriters"] or [settings["rewriter"]]:
+        each |= {key: places.get(each[key]) for key in ("system_prompt", "prompt", "voices")}
     return settings
 
 
@@ -77,7 +80,7 @@ def run(published: list[Path], provenance: Path, archive: Path) -> None:
     made["config"] = _portable(config, places)
     made["input_sha256"] = {places[name]: sha for name, sha in made["input_sha256"].items()}
 
-    if usage := made["rewriter"]:
+    for usage in filter(None, [made["rewriter"], *made["rewriters"].values()]):
         usage["served_models"] = list(map(public_name, usage["served_models"]))
 
     members = {

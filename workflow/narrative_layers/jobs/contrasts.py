@@ -14,5 +14,6 @@ from narrative_layers.formats.tables import write_table
 
 
 def run(layers: list[Path], controls: list[Path], table: Path, *, settings: dict[str, Any]) -> None:
-    rows = contrasts(read_families(layers + controls), Settings(**settings))
-    write_table(table, pd.DataFrame(rows, columns=[field.name for field in fields(Contrast)]))
+    families = read_families(layers + controls, matched=True)
+    rows, columns = contrasts(families, Settings(**settings)), [f.name for f in fields(Contrast)]
+    write_table(table, pd.DataFrame(rows, columns=columns), grouped=any(f.group for f in families))

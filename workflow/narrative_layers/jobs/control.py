@@ -4,9 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from narrative_layers.evidence.controls import vectors_for_gdv
-from narrative_layers.evidence.measure import measure_layer
-from narrative_layers.evidence.probe import Features
+from narrative_layers.evidence.groups import measure_groups
+from narrative_layers.evidence.probe import Features, features_at
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.files import read_json
@@ -25,6 +27,9 @@ def run(
 ) -> None:
     texts = read_corpus(corpus)
     features, sample = describe([text.text for text in texts]), Sample.of(texts, read_json(survey))
-    vectors = vectors_for_gdv(features, len(texts))
-    factors = measure_layer(vectors, sample, Settings(**settings), features, control=True)
-    write_measured(measured, Family(name), factors)
+
+    def vectors_at(rows: np.ndarray) -> np.ndarray:
+        return vectors_for_gdv(features_at(features, rows), len(rows))
+
+    found = measure_groups(Family(name), vectors_at, sample, Settings(**settings), features)
+    write_measured(measured, found)

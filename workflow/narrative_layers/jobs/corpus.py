@@ -35,8 +35,10 @@ def run(
     table: TableSettings,
     passages: PassageSettings | None,
     folder: FolderSettings,
+    by: str | None,
+    within: str | None,
 ) -> None:
-    read = read_source(Path(source), table, passages, folder)
+    read = read_source(Path(source), table, passages, folder, by, within)
     write_corpus(corpus, read.texts)
     write_table(cleaning, pd.DataFrame(map(_row, read.accounts)))
     removed = sum((account.cuts.words for account in read.accounts), Counter[Reason]())
@@ -51,5 +53,8 @@ def run(
     )
     # Passages are not aligned, so none can be compared with a passage of the original.
     originals = {t.narrative: t.text for t in reversed(read.texts) if t.original and not passages}
-    write_json(origins, Origins(originals=originals, faults={}, usage=None, reading=reading))
+    write_json(
+        origins,
+        Origins(originals=originals, faults={}, usage=None, usage_by_group={}, reading=reading),
+    )
     print(printable(f"Read {describe_design(read.texts)}\n{describe_reading(reading)}".strip()))

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from narrative_layers.evidence.measure import measure_layer
+from narrative_layers.evidence.groups import measure_groups
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.files import read_json
-from narrative_layers.formats.corpus import FACTORS, read_corpus
+from narrative_layers.formats.corpus import FACTORS, groups_of, read_corpus
 from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.keys import LayerKey
 from narrative_layers.formats.layers import read_layer
@@ -29,13 +29,17 @@ def run(
     """An ablation keeps the survey of the unaltered texts, and so gets the same folds."""
     texts = read_corpus(corpus)
     altered: Alteration = read_json(alteration) if alteration else {"applies": True, "note": ""}
+    family = Family(control, key["encoder"], key["pooling"])
     if altered["applies"]:
         _, embeddings = read_layer(layer, [text.id for text in texts])
         sample = Sample.of(texts, read_json(survey))
-        factors = measure_layer(embeddings, sample, Settings(**settings), control=bool(control))
+        found = measure_groups(family, embeddings.__getitem__, sample, Settings(**settings))
     else:
-        factors = [Measured(Evidence(factor=factor)) for factor in FACTORS]
-    for each in factors:
+        found = {
+            family._replace(group=group): [Measured(Evidence(factor=name)) for name in FACTORS]
+            for group in groups_of(texts)
+        }
+    for each in (each for factors in found.values() for each in factors):
         each.row.layer = key["layer"]
         each.row.add_note(altered["note"])
-    write_measured(measured, Family(control, key["encoder"], key["pooling"]), factors)
+    write_measured(measured, found)

@@ -11,11 +11,10 @@ from narrative_layers.formats.tables import write_table
 
 
 def run(measured: list[Path], table: Path) -> None:
-    rows = []
-    for family, layers in read_families(measured).items():
+    rows, families = [], read_families(measured)
+    for family, layers in families.items():
         adjust(layers)
-        key = family._asdict()
-        if not family.control:
-            del key["control"]
+        key = {"encoder": family.encoder, "pooling": family.pooling, "group": family.group}
+        key |= {"control": family.control} if family.control else {}
         rows += [key | asdict(each.row) for each in layers]
-    write_table(table, pd.DataFrame(rows))
+    write_table(table, pd.DataFrame(rows), grouped=any(family.group for family in families))

@@ -9,11 +9,11 @@ import numpy as np
 
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.fidelity import imitations_among, resemblance
-from narrative_layers.evidence.probe import Features
+from narrative_layers.evidence.probe import Features, features_at
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.files import read_json, write_json
-from narrative_layers.formats.corpus import FACTORS, labels, read_corpus
+from narrative_layers.formats.corpus import groups_of, labels, read_corpus
 from narrative_layers.formats.keys import LayerKey
 from narrative_layers.formats.layers import read_layer
 from narrative_layers.geometry.arrays import standardise
@@ -46,8 +46,11 @@ def run(
         def features(train: np.ndarray) -> np.ndarray:
             return both
 
-    imitated = Design(*(labels(imitations, factor) for factor in FACTORS))
-    found = resemblance(
-        features, Sample.of(real, read_json(survey)), imitated, Settings(**settings)
-    )
-    write_json(measured, {"key": key, **asdict(found)})
+    works, parts = Sample.of(real, read_json(survey)), []
+    for group, own in groups_of(imitations).items():
+        chosen_texts = [imitations[row] for row in own]
+        imitated = Design(labels(chosen_texts, "narrative"), labels(chosen_texts, "author"))
+        chosen = features_at(features, np.append(np.arange(len(real)), np.add(own, len(real))))
+        found = resemblance(chosen, works, imitated, Settings(**settings))
+        parts.append({"key": {**(key or {}), "group": group}, **asdict(found)})
+    write_json(measured, parts)

@@ -14,17 +14,22 @@ from narrative_layers.formats.tables import write_table
 
 
 def run(layers: list[Path], control: Path, table: Path) -> None:
-    characters = {row["author"]: Fidelity(**row) for row in read_json(control)["rows"]}
+    characters = {
+        (part["key"]["group"], row["author"]): Fidelity(**row)
+        for part in read_json(control)
+        for row in part["rows"]
+    }
     views = defaultdict(list)
-    for part in map(read_json, layers):
-        views[part["key"]["encoder"], part["key"]["pooling"]].append(part)
+    for part in (part for path in layers for part in read_json(path)):
+        views[tuple(part["key"][name] for name in ("encoder", "pooling", "group"))].append(part)
     rows = []
     for parts in views.values():
         adjusted = adjust_across_layers([np.array(part["shuffles"]) for part in parts])
         for part, p_adjusted in zip(parts, adjusted, strict=True):
             for row in (Fidelity(**fields) for fields in part["rows"]):
-                row.control_accuracy = characters[row.author].accuracy
-                row.control_real_accuracy = characters[row.author].real_accuracy
+                rival = characters[part["key"]["group"], row.author]
+                row.control_accuracy = rival.accuracy
+                row.control_real_accuracy = rival.real_accuracy
                 row.overall_p_adjusted = p_adjusted
                 rows.append(asdict(row) | part["key"])
-    write_table(table, pd.DataFrame(rows))
+    write_table(table, pd.DataFrame(rows), grouped=any(row["group"] for row in rows))

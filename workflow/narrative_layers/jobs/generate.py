@@ -9,9 +9,9 @@ from narrative_layers.rewrite.tasks import plan_tasks
 from narrative_layers.validation import validate
 
 
-def run(weights: Path, receipt: Path, *, config: dict[str, Any]) -> None:
+def run(weights: list[Path], receipt: Path, *, config: dict[str, Any]) -> None:
     study = validate(config)
     session = Session(study, receipt.with_suffix(".log"))
-    missing = session.missing(plan_tasks(study).values())
+    missing = session.missing(t for t in plan_tasks(study).values() if not t.rewriter.base_url)
     session.fetch(missing)
     write_json(receipt, [task.fingerprint for task in missing])

@@ -24,7 +24,14 @@ def run(
 ) -> None:
     ids, embeddings = read_layer(layer)
     projected = project(embeddings)
-    write_points(points, ids, projected.points)
+    # An axis's direction is arbitrary. One rule for all layers keeps the picture steady between
+    # them: the later texts of the corpus lie to the right, and above.
+    trend = (np.arange(len(ids)) - (len(ids) - 1) / 2) @ projected.points
+    write_points(
+        points,
+        ids,
+        np.where(trend < -1e-6 * np.abs(projected.points).sum(), -1, 1) * projected.points,
+    )
     write_json(fit, {**key, "space": space, **asdict(projected.fit)})
     if projected.fit.converged is False:
         print(f"{points}: {projected.fit.note}.")

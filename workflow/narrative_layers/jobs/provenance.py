@@ -18,7 +18,7 @@ def run(
     *,
     config: dict[str, Any],
     inputs: dict[str, str],
-    prompts: Prompts | None,
+    prompts: dict[str, Prompts],
 ) -> None:
     origin: Origins = read_json(origins)
     readings = {"corpus": origin["reading"]}
@@ -33,7 +33,10 @@ def run(
         "model_written_stand_ins": [n["name"] for n in config["narratives"] if n["stand_in"]],
         "readings": {role: reading for role, reading in readings.items() if reading},
         "rewriter": origin["usage"],
-        "prompts": prompts,
+        "prompts": next(iter(prompts.values()), None),
+        "rewriters": {
+            group: {**usage, **prompts[group]} for group, usage in origin["usage_by_group"].items()
+        },
         "encoders": [
             {
                 **encoder,

@@ -9,11 +9,19 @@ from narrative_layers.formats.tables import write_table
 
 
 def run(layers: list[Path], table: Path) -> None:
+    families = read_families(layers)
     parts = [
         pd.DataFrame({"narrative_share": narrative.unit_shares, "author_share": author.unit_shares})
         .reset_index(names="unit")
-        .assign(encoder=family.encoder, pooling=family.pooling, layer=author.row.layer)
-        for family, measured in read_families(layers).items()
+        .assign(
+            encoder=family.encoder,
+            pooling=family.pooling,
+            layer=author.row.layer,
+            group=family.group,
+        )
+        for family, measured in families.items()
         for narrative, author in zip(measured[::2], measured[1::2], strict=True)
     ]
-    write_table(table, pd.concat(parts, ignore_index=True))
+    write_table(
+        table, pd.concat(parts, ignore_index=True), grouped=any(family.group for family in families)
+    )

@@ -1,99 +1,174 @@
 """The three questions in plain words: is there a style, how strong is it, and is it the surface?"""
 
+from collections import Counter
+
+from narrative_layers.catalogue import CONTROLS
+from narrative_layers.evidence.peaks import value_of
+from narrative_layers.formats.contrast import BELOW_CHANCE, Measure
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.evidence import ALPHA, NOT_SEPARABLE
-from narrative_layers.report.findings import against_controls
 from narrative_layers.report.verdict import Verdict, dominant, finds_factor
 from narrative_layers.report.view import View
-from narrative_layers.report.wording import layers_named, listed, span
+from narrative_layers.report.wording import (
+    gap_text,
+    listed,
+    sentence,
+    span,
+    value_text,
+)
+
+_COUNTING = {
+    control.name: control.counts or control.name for control in CONTROLS if control.lexical
+}
+
+
+def against_controls(view: View, factor: str, measure: Measure) -> str:
+    """The best layer, beside the controls that count words or letters."""
+    best = view.peak(factor, measure)
+    compared = [
+        c
+        for c in view.compared(kind="control", factor=factor, measure=measure)
+        if c.against in _COUNTING
+    ]
+    if not (rivals := [c for c in compared if best and c.layer == best.layer]):
+        return ""
+    # Name the control that is hardest to beat: one that was not beaten, and else the better one.
+    rival = min(
+        rivals, key=lambda c: (c.note == BELOW_CHANCE, c.clear and c.stronger, c.difference)
+    )
+    score = value_text(value_of(view.rows(factor, rival.against)[0], measure), measure)
+    counting = f" Merely counting {_COUNTING[rival.against]} gives {score}"
+    if rival.low is None:
+        return f"{counting}, which is not compared: {rival.note.removeprefix('no interval: ')}."
+    if rival.clear:
+        return (
+            f"{counting}, so the vectors are {'ahead' if rival.stronger else 'behind'} "
+            f"({gap_text(rival)})."
+        )
+    # The intervals allow for every layer, so another may be clearly ahead where the best is not.
+    wins = [c for c in compared if c.clear and c.stronger]
+    beaten = Counter(c.layer for c in wins)
+    ahead = {c.layer: c for c in wins if beaten[c.layer] == len(rivals)}
+    elsewhere = (
+        f" The vectors are clearly ahead of all such counts{view.at(ahead.values())}."
+        if ahead
+        else ""
+    )
+    return f"{counting}, and this study cannot tell the two apart.{elsewhere}"
 
 
 def _style(view: View) -> str:
     rows = [row for row in view.whole_text_rows("author") if row.consistency_p_adjusted]
-    question = "Do one {author}'s texts differ from the others in the same way across {narrative}s?"
-    question = question.format(**view.words)
+    narrative, author = view.words["narrative"], view.words["author"]
     if not rows:
-        return f"{question} This design cannot ask that: see “What weakens this”."
+        return "This design cannot ask that: see “What weakens this”."
     if view.verdict == Verdict.UNTESTABLE:
         return (
-            f"{question} There are too few {view.words['narrative']}s to tell: no p could be below "
-            f"{rows[0].p_smallest:.2g}, and the test needs {ALPHA}."
+            f"There are too few {narrative}s to tell. Chance alone would give even the strongest "
+            f"possible result with a probability of {rows[0].p_smallest:.2g}, and the test needs "
+            f"{ALPHA}."
         )
+    others = f"others with the same {view.within}" if view.within else "the others"
+    claim = f"one {author}'s texts differ from {others} in the same way across {narrative}s"
     least = min(row.consistency_p_adjusted or 1 for row in rows)
-    p_value = f"the least p is {least:.2g}, allowing for the number of layers"
-    if found := [row.layer or 0 for row in rows if finds_factor(row)]:
-        return f"{question} More than by chance, at {layers_named(found)} ({p_value})."
-    return f"{question} That was not shown ({p_value}), which does not rule out a weak style."
+    luck = (
+        "The probability that chance alone gives as strong a "
+        f"result{' at any layer' if view.has_layers else ''} is p = {least:.2g}."
+    )
+    if found := [row for row in rows if finds_factor(row)]:
+        return f"{sentence(claim + view.at(found))} {luck}"
+    return f"It was not shown that {claim}. {luck} A weak style is not ruled out."
 
 
-def _strength(view: View) -> str | None:
+def _strength(view: View) -> str:
     if (best := view.peak("author", "match_accuracy")) is None:
-        return None
+        return ""
     task = "Given two {narrative}s by two {author}s each, the vectors pair the texts by {author}"
     if best.nested:
         task = "A passage is nearer to another work by its {author} than to someone else's work"
     return (
-        f"{task.format(**view.words)} {best.match_accuracy:.0%} of the time at the best layer, "
-        f"{best.layer}; guessing gives 50%.{against_controls(view, 'author', 'match_accuracy')}"
+        f"{task.format(**view.words)} {best.match_accuracy:.0%} of the time{view.at_best(best)}; "
+        f"guessing gives 50%.{against_controls(view, 'author', 'match_accuracy')} "
     )
 
 
-def _winner(view: View) -> str | None:
+def _winner(view: View) -> str:
     rows, column = view.whole_text_rows("author"), "style_beats_content"
-    choice = (
-        "Is a text nearer to another {narrative} by its own {author}, or to its own {narrative} by "
-        "another {author}? The {author} wins"
+    claim = (
+        "A text is nearer to another {narrative} by its own {author} than to its own {narrative} "
+        "by another {author}"
     )
     if any(row.nested for row in rows):
         column = "author_outweighs_work"
-        choice = (
-            "Sharing their {author} brings two passages nearer, and sharing a work may add to "
-            "that. Which does more? The {author} wins"
-        )
+        claim = "The {author} does more to bring two passages together than the work adds to that"
     if not (rows := [row for row in rows if getattr(row, column) is not None]):
-        return None
+        return ""
     wins = [
-        f"the {view.words[factor]} dominates at {layers_named(layers)}"
+        f"the {view.words[factor]} dominates{view.at(layers)}"
         for factor in FACTORS
-        if (layers := [row.layer or 0 for row in rows if dominant(row) == factor])
+        if (layers := [row for row in rows if dominant(row) == factor])
     ]
-    shares = span(rows, column, ".0%")
+    shares = span((getattr(row, column) for row in rows), ".0%")
     outcome = listed(wins) if wins else "neither was shown to dominate"
     if all(getattr(row, f"{column}_low") is None for row in rows):
-        outcome = f"there are too few {view.words['narrative']}s to put an interval on that"
-    return (
-        f"{choice.format(**view.words)} {shares} of the time"
-        f"{', depending on the layer' if ' to ' in shares else ''}. "
-        f"{outcome[0].upper()}{outcome[1:]}."
-    )
+        outcome = f"there are too few {view.words['narrative']}s to say which dominates"
+    by_layer = ", depending on the layer" if " to " in shares else ""
+    return f"{claim.format(**view.words)} {shares} of the time{by_layer}. {sentence(outcome)}"
 
 
-def _surface(view: View) -> str | None:
+def _surface(view: View) -> str:
     found = [row for row in view.whole_text_rows("author") if finds_factor(row)]
     name = view.words["author"]
     if rows := [row for row in found if row.surface_share is not None]:
         middle = sorted(rows, key=lambda row: row.surface_share_high or 0)[(len(rows) - 1) // 2]
-        return (
-            f"They account for {span(rows, 'surface_share', '.0%')} of what sets the {name}s apart "
-            f"({layers_named(row.layer or 0 for row in rows)}). A typical interval is "
-            f"{middle.surface_share_low:.0%} to {middle.surface_share_high:.0%}, at layer "
-            f"{middle.layer}."
+        typical = ", a typical one" if rows[1:] else ""
+        text = (
+            f"They account for {span((row.surface_share for row in rows), '.0%')} of what sets the "
+            f"{name}s apart{view.at(rows)}. The true share could be {middle.surface_share_low:.0%} "
+            "to "
+            f"{middle.surface_share_high:.0%}{view.at([middle])}{typical}."
         )
+        if rest := [row for row in found if row.surface_share is None]:
+            text += f" No share can be given{view.at(rest)}."
+        return text
     if any(NOT_SEPARABLE in row.note for row in found):
         return (
-            f"Their effect cannot be separated from the {name}'s, so no share is given. That would "
-            f"need more {view.words['narrative']}s or texts, or {name}s whose lengths and "
-            "punctuation overlap more."
+            f"Their effect cannot be separated from the {name}'s. That would need more "
+            f"{view.words['narrative']}s or texts, or {name}s whose lengths and punctuation "
+            "overlap more."
         )
-    return None
+    return ""
+
+
+def _subject(view: View) -> str:
+    """What the ablation `function_words` shows."""
+    rows = [r for r in view.whole_text_rows("author", "function_words") if r.consistency_p_adjusted]
+    if not rows or not any(map(finds_factor, view.whole_text_rows("author"))):
+        return ""
+    masked = "With every word masked but the commonest, and the punctuation kept,"
+    if not (found := [row for row in rows if finds_factor(row)]):
+        return f"It may be. {masked} the test no longer tells the {view.words['author']}s apart."
+    text = (
+        f"The rarer words are not all of it. {masked} the {view.words['author']}s still "
+        f"differ{view.at(found)}."
+    )
+    before, after = (
+        view.peak("author", "match_accuracy", name) for name in (None, "function_words")
+    )
+    if before and after:
+        text += (
+            f" The {before.match_accuracy:.0%} above becomes "
+            f"{after.match_accuracy:.0%}{view.at_best(after)}."
+        )
+    return f"{text} Genre and point of view show in common words too."
 
 
 def answers(view: View) -> dict[str, str]:
-    """By heading."""
+    """By question."""
     found = {
-        "Style": _style(view),
-        "Strength": _strength(view),
-        "Which wins": _winner(view),
-        "Length and punctuation": _surface(view),
+        "Is there a style?": _style(view),
+        f"How strong is it, beside the {view.words['narrative']}?": _strength(view) + _winner(view),
+        "Is it only length and punctuation?": _surface(view),
+        "Is it only the subject?": _subject(view),
     }
-    return {heading: text for heading, text in found.items() if text}
+    return {question: text.strip() for question, text in found.items() if text}

@@ -1,19 +1,25 @@
-"""What weakens a study's answer."""
+"""What weakens the answer of one encoder, pooling and group."""
 
 import re
 from collections.abc import Iterator
 
 from narrative_layers.formats.evidence import EXPECTED_GAPS
-from narrative_layers.formats.origins import Provenance
+from narrative_layers.formats.origins import Embedded, Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import plain_rows, select
 from narrative_layers.limits import MAX_UNKNOWN_SHARE
-from narrative_layers.report.sources import doubts_about
-from narrative_layers.report.wording import counted
+from narrative_layers.report.wording import counted, listed, sentence
 
 FEW_NARRATIVES = 20
 NOTABLE_COPYING = 0.1
 NOTABLE_UNKNOWN = 0.01
+# The tables' notes name columns, which the page has to say in words.
+_COLUMNS = {
+    "match_accuracy": "matching the author",
+    "style_beats_content": "weighing the author against the narrative",
+    "for probe": "for the probe",
+    "or within-factor GDV": "",
+}
 
 
 def _of_the_texts(results: Results) -> Iterator[str]:
@@ -21,52 +27,68 @@ def _of_the_texts(results: Results) -> Iterator[str]:
     narratives = select(results.quality, level="narrative")
     if (whole["copied_share"] or 0) >= NOTABLE_COPYING:
         yield (
-            f"Rewrites copy {whole['copied_share']:.0%} of their original's four-word runs on "
-            "average, which strengthens content and weakens style."
+            f"The retellings copy {whole['copied_share']:.0%} of their original's four-word runs "
+            "on average, which strengthens content and weakens style."
         )
     if whole["duplicates"]:
-        yield f"{whole['duplicates']:,} texts repeat another text exactly."
+        yield f"{whole['duplicates']:,} of the texts repeat another text exactly."
     if (narratives["originals"] > 1).any():
-        yield "Each original is repeated; the charts by layer also give the GDV without originals."
-    if whole["truncated"]:
-        yield (
-            f"{whole['truncated']:,} of {whole['texts']:,} texts were truncated, so the controls "
-            "read more than the model did. The setting “passages” cuts your own texts shorter."
-        )
-    if whole["unreadable"] or whole["unknown_share"] >= NOTABLE_UNKNOWN:
-        yield (
-            f"Unknown tokens make up {whole['unknown_share']:.1%} of the average text, and over "
-            f"{MAX_UNKNOWN_SHARE:.0%} of {whole['unreadable']:,} texts, which the encoder cannot "
-            "read."
-        )
+        yield "An original counts several times, so a chart below also gives the GDV without them."
     if len(narratives) < FEW_NARRATIVES:
-        few = counted(len(narratives), results.word("narrative"))
-        yield f"With {few}, all estimates are rough."
+        yield (
+            f"With {counted(len(narratives), results.word('narrative'))}, all estimates are rough."
+        )
 
 
-def _of_the_rewriting(provenance: Provenance) -> Iterator[str]:
-    if stand_ins := provenance["model_written_stand_ins"]:
-        yield f"These excerpts are model-written stand-ins: {', '.join(stand_ins)}."
-    if excluded := provenance["config"]["exclude"]:
-        yield f"The setting “exclude” leaves out these texts: {', '.join(excluded)}."
+def _of_the_encoder(results: Results, embedded: Embedded) -> Iterator[str]:
+    ids = results.texts_in_group["id"]
+    if truncated := ids.isin(embedded["truncated"]).sum():
+        yield (
+            f"{truncated:,} of {len(ids):,} texts were too long for this model and were cut short, "
+            "so the methods that count words read more than it did."
+        )
+    counts = (embedded["unknown_tokens"].get(text_id, (0, 1)) for text_id in ids)
+    shares = [unknown / tokens for unknown, tokens in counts]
+    unreadable, mean = sum(share > MAX_UNKNOWN_SHARE for share in shares), sum(shares) / len(ids)
+    if unreadable or mean >= NOTABLE_UNKNOWN:
+        yield (
+            f"This model does not know {mean:.1%} of the tokens of the average text, and over "
+            f"{MAX_UNKNOWN_SHARE:.0%} of those of {counted(unreadable, 'text')}."
+        )
+
+
+def _of_the_sources(results: Results, provenance: Provenance) -> Iterator[str]:
+    config = provenance["config"]
+    for role, reading in provenance["readings"].items():
+        yield from (
+            ("" if role == "corpus" else "In the real works: ") + d for d in reading["doubts"]
+        )
+    if invented := provenance["model_written_stand_ins"]:
+        titles = listed(results.title("narrative", name) for name in invented)
+        yield f"A model wrote these excerpts, to stand in for real books: {titles}."
+    if config["exclude"]:
+        yield f"The study's settings leave out these texts: {', '.join(config['exclude'])}."
     if provenance["rewriter"]:
-        model = provenance["config"]["rewriter"]["model"]
-        yield f"The styles are imitations by {model}, and may be caricatures."
+        yield "The styles are a chat model's imitations, and may be caricatures."
+    is_imitated = provenance["rewriter"] or results.texts_in_group["original"].any()
+    if is_imitated and config["style_factor"] == "author" and not config["reference"]:
+        yield "The imitations were not checked against real works by these authors."
 
 
-def _in_the_studys_words(note: str, results: Results) -> str:
+def _in_plain_words(note: str, results: Results) -> str:
     """The tables' notes always say narrative and author. Quoted labels stay as they are."""
+    pattern = rf"(?<!\w)'.*?'(?!\w)|{'|'.join(_COLUMNS)}"
+    note = re.sub(pattern, lambda match: _COLUMNS.get(match[0], match[0]), note).replace(" :", ":")
     label_or_factor = r"(?<!\w)'.*?'(?!\w)|\b(narrative|author)(?=s?\b)"
-    text = re.sub(label_or_factor, lambda m: results.word(m[1]) if m[1] else m[0], note)
-    return f"{text[0].upper()}{text[1:]}."
+    return sentence(re.sub(label_or_factor, lambda m: results.word(m[1]) if m[1] else m[0], note))
 
 
-def caveats(results: Results, provenance: Provenance) -> list[str]:
+def caveats(results: Results, provenance: Provenance, embedded: Embedded) -> list[str]:
     cells = [*results.gdv["note"], *results.evidence["note"]]
     notes = dict.fromkeys(note for cell in cells for note in cell.split("; ") if note)
     return [
-        *doubts_about(provenance),
+        *_of_the_sources(results, provenance),
         *_of_the_texts(results),
-        *_of_the_rewriting(provenance),
-        *(_in_the_studys_words(note, results) for note in notes if note not in EXPECTED_GAPS),
+        *_of_the_encoder(results, embedded),
+        *(_in_plain_words(note, results) for note in notes if note not in EXPECTED_GAPS),
     ]

@@ -1,63 +1,101 @@
-"""Encoders and poolings beside each other. Each is tested against the first."""
+"""Which is best: of the encoders and poolings, or of the groups."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from narrative_layers.evidence.peaks import value_of
+from narrative_layers.figures.charts import PANELS
 from narrative_layers.formats.contrast import Contrast, Measure
-from narrative_layers.report.findings import where_strongest
+from narrative_layers.formats.evidence import Evidence
 from narrative_layers.report.view import View
-from narrative_layers.report.wording import difference_text, listed, value_text
+from narrative_layers.report.wording import gap_text, listed, value_text
 
-QUESTIONS: tuple[tuple[str, Measure, str], ...] = (
-    ("narrative", "gdv", "Tightest clusters by {narrative}"),
-    ("author", "gdv", "Tightest clusters by {author}"),
-    ("author", "match_accuracy", "Best at matching the {author}"),
-    ("author", "probe", "Best at naming the {author}"),
+QUESTIONS: tuple[tuple[Measure, str], ...] = (
+    ("match_accuracy", "author"),
+    ("probe", "author"),
+    ("gdv", "author"),
+    ("gdv", "narrative"),
 )
 
 
-class Cell(TypedDict):
-    value: str
-    remark: str
-    differs: bool
+class Entry(NamedTuple):
+    name: str
+    view: View
+    row: Evidence  # at the layer where it is compared
 
 
-def _against_first(view: View, factor: str, measure: Measure) -> Contrast | None:
-    return next(iter(view.compared(kind="peaks", factor=factor, measure=measure)), None)
+@dataclass(frozen=True)
+class Column:
+    title: str
+    sentence: str
+    cells: dict[str, tuple[str, str, bool]]  # by name: the value, a remark, and whether it is best
 
 
-def _winner(views: Sequence[View], factor: str, measure: Measure) -> str | None:
-    first, *others = views
-    rows = [(view, row) for view in others if (row := _against_first(view, factor, measure))]
-    if not rows:
+def _contrast(one: Entry, other: Entry, measure: Measure) -> tuple[Contrast, bool] | None:
+    """Their contrast, whichever of the two has it, and whether `one` leads in it."""
+    for own, rival in ((one, other), (other, one)):
+        for row in own.view.compared(
+            kind="groups" if own.view.group != rival.view.group else "peaks",
+            measure=measure,
+            factor=own.row.factor,
+            layer=own.row.layer,
+            against_encoder=rival.view.encoder,
+            against_pooling=rival.view.pooling,
+            against_group=rival.view.group,
+        ):
+            return (row, row.stronger == (own is one)) if row.low is not None else None
+    return None
+
+
+def _rivals(best: Entry, others: Sequence[Entry], measure: Measure) -> str:
+    outcomes: dict[str, list[str]] = {
+        "It clearly beats": [],
+        "It is clearly behind": [],  # on the texts that two groups have in common
+        "It cannot be told from": [],
+        "Too few texts in common allow no test against": [],
+    }
+    beats, behind, tied, untested = outcomes.values()
+    for other in others:
+        if (found := _contrast(best, other, measure)) is None:
+            untested.append(other.name)
+            continue
+        row, leads = found
+        is_cut = row.texts != best.row.texts or row.texts != other.row.texts
+        where = f", on {row.texts:,} matched texts of each" if is_cut else ""
+        if row.clear:
+            (beats if leads else behind).append(f"{other.name} ({gap_text(row)}{where})")
+        else:
+            tied.append(other.name)
+    return " ".join(f"{start} {listed(names)}." for start, names in outcomes.items() if names)
+
+
+def _column(entries: Sequence[Entry], measure: Measure, title: str) -> Column | None:
+    values = {entry.name: value_of(entry.row, measure) for entry in entries}
+    known = {name: -v if measure == "gdv" else v for name, v in values.items() if v is not None}
+    if len(known) < 2:
         return None
-    if not first.can_compare(factor, measure):
-        return "this design allows no test of that."
-    if ahead := [(view, row) for view, row in rows if row.clear and row.stronger]:
-        names = listed(f"{view.name} ({difference_text(row)})" for view, row in ahead)
-        return f"{names} {'beat' if len(ahead) > 1 else 'beats'} {first.name}."
-    behind = [view.name for view, row in rows if row.clear]
-    if len(behind) == len(others):
-        return f"{first.name} beats {'all the others' if len(behind) > 1 else behind[0]}."
-    text = f"no clear winner. Nothing was shown to beat {first.name}"
-    return f"{text}, which beats {listed(behind)}." if behind else f"{text}, or to fall behind it."
+    entries = sorted((e for e in entries if e.name in known), key=lambda e: -known[e.name])
+    best, cells = entries[0], {}
+    for name, view, row in entries:
+        chance = f", chance {row.chance:.0%}" if measure == "probe" else ""
+        remark = (view.at([row]) + chance).strip(", ")
+        cells[name] = (value_text(values[name], measure), remark, known[name] == known[best.name])
+    top = "The tightest" if measure == "gdv" else "The best"
+    text = f"{top} is {best.name}, with {cells[best.name][0]}{best.view.at([best.row])}."
+    if known[best.name] == known[entries[-1].name]:
+        return Column(title, f"All have {cells[best.name][0]}.", cells)
+    return Column(title, f"{text} {_rivals(best, entries[1:], measure)}", cells)
 
 
-def winners(views: Sequence[View]) -> dict[str, str]:
-    """By heading."""
-    found = {h.format(**views[0].words): _winner(views, f, m) for f, m, h in QUESTIONS}
-    return {heading: text for heading, text in found.items() if text}
-
-
-def cells(view: View) -> list[Cell]:
-    """One row of the table, with a cell for each question."""
-    row: list[Cell] = []
-    for factor, measure, _ in QUESTIONS:
-        best, contrast = view.peak(factor, measure), _against_first(view, factor, measure)
-        remarks = [where_strongest(view, factor, measure)] if best else []
-        remarks += [f"against the first: {difference_text(contrast)}"] if contrast else []
-        value = value_text(value_of(best, measure) if best else None, measure)
-        differs = contrast is not None and contrast.clear
-        row.append({"value": value, "remark": "; ".join(remarks), "differs": differs})
-    return row
+def compare(views: dict[str, View], together: View | None = None) -> list[Column]:
+    """Encoders meet at the best layer of each, and groups at that of all texts `together`."""
+    columns = []
+    for measure, factor in QUESTIONS:
+        entries = []
+        for name, view in views.items():
+            if best := (together or view).peak(factor, measure):
+                entries.append(Entry(name, view, view.rows(factor)[best.layer or 0]))
+        title = PANELS[measure, factor].format(**next(iter(views.values())).words)
+        columns.append(_column(entries, measure, title))
+    return [column for column in columns if column]

@@ -9,15 +9,6 @@ from narrative_layers.geometry.arrays import Floats, Ints, centre, distances, en
 NEIGHBOURS = 5
 
 
-def align(layers: list[Floats]) -> list[Floats]:
-    """Mirror each axis that runs against the layer before. Unlike turning, that keeps the GDV."""
-    aligned: list[Floats] = []
-    for points in layers:
-        agreement = (points * aligned[-1]).sum(axis=0) if aligned else np.ones(2)
-        aligned.append(np.where(agreement < 0, -points, points))
-    return aligned
-
-
 def nearest_neighbours(embeddings: np.ndarray) -> Ints:
     """Texts with one vector count once. Where too few differ, a text's own row fills the places."""
     x = centre(embeddings)

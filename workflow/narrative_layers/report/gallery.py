@@ -10,8 +10,6 @@ from PIL import Image
 
 from narrative_layers.catalogue import figures_of
 from narrative_layers.files import slug
-from narrative_layers.formats.corpus import FACTORS
-from narrative_layers.formats.keys import ViewKey
 from narrative_layers.formats.results import Results
 
 FIGURE_PIXELS = 1440
@@ -27,19 +25,13 @@ def _inline(path: Path) -> dict[str, Any]:
     return {"source": source, "width": image.width, "height": image.height}
 
 
-def figures(
-    results: Results, config: Mapping[str, Any], view: ViewKey | None
-) -> list[dict[str, Any]]:
-    """Those of one encoder and pooling, or those of the whole study."""
-    folder, words = results.folder / "figures", {f: results.word(f) for f in FACTORS}
-    if view:
-        folder = folder / slug(view["encoder"]) / view["pooling"]
-    numbered_first = sorted(
-        figures_of(config).values(), key=lambda f: (f.name[:3] != "fig", f.name)
-    )
+def figures(results: Results, config: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """One encoder and pooling's, but for those that the page draws as charts."""
+    view = results.view()
+    folder = results.folder / "figures" / slug(view["encoder"]) / view["pooling"]
     return [
         _inline(folder / f"{figure.name}.png")
-        | {"name": figure.name, "caption": figure.caption.format(**words)}
-        for figure in numbered_first
-        if figure.per_view == bool(view)
+        | {"caption": figure.caption.format(**results.factor_words)}
+        for figure in figures_of(config).values()
+        if figure.per_view and (figure.paper or not figure.is_chart)
     ]

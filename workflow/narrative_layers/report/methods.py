@@ -1,12 +1,13 @@
-"""A methods paragraph to paste into a paper. It describes only what the results show was done."""
+"""A methods paragraph for a paper. A step is described only if the tables record that it ran."""
 
 from collections.abc import Iterator
-from pathlib import PurePath
+
+import pandas as pd
 
 from narrative_layers.catalogue import CONTROLS, PROJECTIONS, ablations_of
 from narrative_layers.config import Config
 from narrative_layers.evidence.consistency import LEVELLED_DIMENSIONS
-from narrative_layers.evidence.controls import GDV_TERMS, MIN_TEXTS_OF_A_TERM, SMALL_CORPUS
+from narrative_layers.evidence.controls import MIN_TEXTS_OF_A_TERM, SMALL_CORPUS
 from narrative_layers.evidence.copies import NEAR_COPY_OVERLAP
 from narrative_layers.evidence.design import OTHER
 from narrative_layers.evidence.localisation import ROTATIONS
@@ -14,109 +15,63 @@ from narrative_layers.evidence.matching import COMPARISONS
 from narrative_layers.evidence.paired import DRAWS
 from narrative_layers.evidence.ridge import DENSE_PENALTY, SPARSE_PENALTY
 from narrative_layers.evidence.surface import KINDS
-from narrative_layers.formats.corpus import FACTORS
-from narrative_layers.formats.evidence import TOP_UNITS, Evidence
-from narrative_layers.formats.keys import is_vector_file
+from narrative_layers.formats.evidence import ALPHA, TOP_UNITS, Evidence
 from narrative_layers.formats.origins import Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import records
+from narrative_layers.formats.words import FALSE_DISCOVERIES, MOST_TERMS
+from narrative_layers.report.materials import describe_materials
 from narrative_layers.report.provenance import without_private_paths
-from narrative_layers.report.sources import describe_reading
-from narrative_layers.report.wording import counted, listed
-from narrative_layers.rewrite.cleaning import MARKER_INSTRUCTION
-from narrative_layers.rewrite.faults import describe_faults
+from narrative_layers.report.wording import listed
 
-_POOLINGS = {
-    "cls": "the first token",
-    "mean": "the mean over tokens (for a causal model only, without the first)",
-    "last": "the last token",
+_SOURCES = {
+    "Banerjee et al. 2025": (
+        "Exploring narrative clustering in large language models. arXiv 2501.08053."
+    ),
+    "Evert et al. 2017": (
+        "Understanding and explaining Delta measures for authorship attribution. Digital "
+        "Scholarship in the Humanities 32, supplement 2."
+    ),
+    "Lijffijt et al. 2016": (
+        "Significance testing of word frequencies in corpora. Digital Scholarship in the "
+        "Humanities 31(2)."
+    ),
+    "Schilling et al. 2021": (
+        "Quantifying the separability of data classes in neural networks. Neural Networks 139."
+    ),
+    "Stamatatos 2017": "Authorship attribution using text distortion. Proceedings of EACL.",
+    "Székely and Rizzo 2014": (
+        "Partial distance correlation with methods for dissimilarities. The Annals of Statistics "
+        "42(6)."
+    ),
+    "Westfall and Young 1993": "Resampling-Based Multiple Testing. Wiley.",
+}
+_COMPARED = {
+    "layers": "each layer with the best",
+    "control": "each layer with each control",
+    "peaks": "the encoders and poolings with each other",
+    "groups": "the groups with each other, on equally many texts of each cell",
 }
 
 
-def _corpus(results: Results, provenance: Provenance, config: Config) -> Iterator[str]:
-    texts = results.texts
-    yield (
-        f"We analysed {len(texts):,} texts from {texts['narrative'].nunique():,} "
-        f"{results.word('narrative')}s and {texts['author'].nunique():,} {config.style_factor}s."
-    )
-    usage, prompts, rewriter = provenance["rewriter"], provenance["prompts"], config.rewriter
-    if usage is None or prompts is None:
-        yield from describe_reading(provenance)
-        return
-    originals = int(texts["original"].sum())
-    sent = rewriter.model_dump(include={"temperature", "top_p"}) | rewriter.parameters
-    sampling = ", ".join(f"{name} {value}" for name, value in sent.items() if value is not None)
-    copies = f", and {originals:,} are copies of the original excerpts" if originals else ""
-    yield (
-        f"{len(texts) - originals:,} are rewrites by "
-        f"{', '.join(usage['served_models']) or provenance['config']['rewriter']['model']} "
-        f"({sampling or 'default sampling'}), {config.repeats} for each pairing{copies}."
-    )
-    if config.exclude:
-        yield f"We left out {listed(config.exclude)}."
-    if voices := prompts["voices"]:
-        yield (
-            f"For {len(voices)} of the styles, the prompt added a voice note that describes the "
-            "style; the prompts and notes are given with this text."
-        )
-    else:
-        yield "The prompt, which is given with this text, named the style and added no voice note."
-    if marked := usage["asked_for_markers"]:
-        yield f"For {marked:,} of the rewrites, the prompt ended with “{MARKER_INSTRUCTION}”"
-    yield describe_faults(rewriter.model_dump())
-    yield f"In all, {results.quality['retries'].iloc[0]:,} replies were set aside."
-
-
-def _embedding(results: Results, provenance: Provenance, config: Config) -> Iterator[str]:
-    limit = f" at {config.max_length} tokens or the model's limit" if config.max_length else ""
-    encoders = [
-        f"{e['encoder']} (revision {e['revision'][:10]}, {e['layers']} layers including the "
-        f"embeddings, {e['precision']} on {e['device']}, {e['truncated']} texts truncated{limit})"
-        + (f", after the prefix “{e['prefix']}”" if e.get("prefix") else "")
-        for e in provenance["encoders"]
-        if not is_vector_file(e["encoder"])
-    ]
-    poolings = listed(_POOLINGS[pooling] for pooling in config.poolings)
-    if encoders:
-        yield f"Each text was embedded at every layer of {listed(encoders)}, taking {poolings}."
-    for each in provenance["encoders"]:
-        if is_vector_file(each["encoder"]):
-            layers = counted(each["layers"], "layer")
-            yield f"Vectors were read from {each['encoder']} ({layers})."
-    methods = listed(each.method.format(**each.settings(config)) for each in PROJECTIONS)
-    yield f"Each layer was projected to two dimensions by {methods}."
-    if results.projections["approximate"].any():
-        yield f"MDS was fitted on {config.mds.landmarks:,} random texts, and the rest were placed."
-    if results.gdv["gdv"].notna().any():
-        yield "Clustering was measured by the Generalized Discrimination Value (GDV)."
-
-
-def _tests(
-    row: Evidence, names: dict[str, str], texts: int, mixed: bool, config: Config
-) -> Iterator[str]:
+def _factor(row: Evidence, words: dict[str, str], mixed: bool) -> Iterator[str]:
     """What was done for one factor. That depends on the design alone, so any layer's row tells."""
-    name, other = names[row.factor], names[OTHER[row.factor]]
+    name, other = words[row.factor], words[OTHER[row.factor]]
     shuffled, held_out = f"whole cells within each {other}", f"whole {other}s"
-    if row.nested and row.factor == "author":
-        shuffled = f"whole works among {name}s"
+    if row.factor == "author" and (mixed or row.nested):
+        shuffled = (
+            f"{shuffled + ' that is shared, and of ' if mixed else ''}whole works among {name}s"
+        )
     elif row.nested:
         shuffled, held_out = f"passages within each {other}", "passages"
-    if row.factor == "author" and mixed:
-        shuffled = f"whole cells within each shared narrative, and of the other works among {name}s"
-    if row.permutations is None:
-        yield f"The design allowed no permutation test of the {name}'s GDV."
-    else:
-        subset = (
-            f", on {row.texts_tested:,} texts (a random sample that balances the design, with each "
-            "repeated text used once)"
+    if row.permutations is not None:
+        subset = f", on a balanced sample of {row.texts_tested:,} texts" * (
+            row.texts_tested != row.texts
         )
         yield (
-            f"The {name}'s full-space GDV was tested by {row.permutations:,} permutations of "
-            f"{shuffled}{subset if row.texts_tested != texts else ''}."
+            f"The GDV by {name} was tested by {row.permutations:,} permutations of "
+            f"{shuffled}{subset}."
         )
-    if row.gdv_low is not None:
-        level = f"{config.evidence.confidence * 100:g}%"
-        yield f"The {level} interval of the {name}'s GDV is a jackknife over {names['narrative']}s."
     if row.probe_accuracy is not None:
         among = f" among its {other}'s works" if held_out == "passages" else ""
         averaged = f", averaged over {row.probe_splits} splits" if row.probe_splits != 1 else ""
@@ -126,102 +81,149 @@ def _tests(
         )
 
 
-def _shared_by_tests(
-    rows: list[Evidence], controls: list[Evidence], names: dict[str, str], mixed: bool
-) -> Iterator[str]:
-    style = rows[-1]
-    if style.consistency_permutations:
-        narrative, author = names["narrative"], names["author"]
+def _style(row: Evidence, words: dict[str, str], mixed: bool) -> Iterator[str]:
+    narrative, author = words["narrative"], words["author"]
+    if row.consistency_permutations:
         yield (
-            f"Style was tested by its consistency: the mean cosine between one {author}'s centred "
-            f"cell means in different {narrative}s, with up to {LEVELLED_DIMENSIONS} outsized "
-            "dimensions scaled down."
+            f"Style was tested by the mean cosine between one {author}'s centred cell means in "
+            f"different {narrative}s, with up to {LEVELLED_DIMENSIONS} outsized dimensions scaled "
+            "down."
         )
-        if mixed or not style.nested:
+        if mixed or not row.nested:
             yield f"A shared {narrative} was centred on its cells' approximate geometric median."
-        if mixed or style.nested:
-            yield "Works were centred on their mean, with U-centring (Szekely and Rizzo)."
+        if mixed or row.nested:
+            yield "Works were centred on their mean, with U-centring (Székely and Rizzo 2014)."
         yield (
-            f"The studentised statistic was compared with {style.consistency_permutations:,} "
-            f"permutations of the {author}s. A text that shared {NEAR_COPY_OVERLAP:.0%} of its "
-            f"four-word runs with one under another {narrative} counted once."
+            f"The studentised statistic was compared with {row.consistency_permutations:,} "
+            f"permutations of the {author}s, at a level of {ALPHA}. A text that shared "
+            f"{NEAR_COPY_OVERLAP:.0%} of its four-word runs with one under another {narrative} "
+            "counted once."
         )
-    if style.match_accuracy is not None or style.style_beats_content is not None:
+    if row.match_accuracy is not None or row.style_beats_content is not None:
         yield (
-            f"The strength of style was measured by comparisons of cosines, from {COMPARISONS:,} "
-            f"random draws of texts, with a jackknife over {names['narrative']}s."
+            f"Its strength was measured by comparing cosines in {COMPARISONS:,} random draws of "
+            "texts."
         )
-    if any(row.permutations or row.consistency_permutations for row in rows):
-        yield "Permutation p-values were adjusted across layers by the maximum statistic."
-    if any(row.probe_accuracy is not None for row in rows):
+
+
+def _statistics(results: Results, table: pd.DataFrame) -> Iterator[str]:
+    ran, words = table.notna().any(), results.factor_words
+    if table["layer"].any() and (ran["p_adjusted"] or ran["consistency_p_adjusted"]):
+        yield (
+            "Permutation p-values were adjusted across layers by the maximum statistic (Westfall "
+            "and Young 1993)."
+        )
+    if ran["gdv_low"] or ran["probe_low"] or ran["match_accuracy_low"]:
+        yield (
+            f"Intervals are {results.confidence} t intervals from a jackknife over "
+            f"{words['narrative']}s."
+        )
+    if ran["probe_accuracy"]:
         yield (
             f"The probe was a ridge classifier (penalty {DENSE_PENALTY:g} on standardised "
             f"features, {SPARSE_PENALTY:g} on TF-IDF) that weighted classes and their cells "
-            "equally, with all scaling and vocabulary fitted inside the folds. It chose among the "
-            "classes that the design allowed for a text, and chance was the balanced accuracy of "
-            "its answers under permuted labels."
+            "equally, with all scaling and vocabulary fitted inside the folds. Chance was the "
+            f"balanced accuracy of its answers under permuted labels. The {words['author']} "
+            "probe's jackknife variance was multiplied by up to 2, since its folds train on each "
+            "other."
         )
-    if any(row.probe_simplified for row in controls):
+    if (results.lengths["passages"] > 1).any():
+        yield "Several texts of one cell were attributed by their mean score."
+    if results.controls["probe_simplified"].any():
         yield "Where ridge was too slow for TF-IDF, the nearest class mean by cosine stood in."
-    if any(row.surface_share is not None for row in rows):
+    if ran["surface_share"]:
         yield (
-            f"The vectors were regressed, within {names['author']}s, on the log length (piecewise "
-            f"linear) and the rates of up to {len(KINDS)} kinds of punctuation and line break. The "
-            "surface's share was the part of the consistent differences between "
-            f"{names['author']}s that those slopes predicted."
+            f"The vectors were regressed, within {words['author']}s, on the log length (piecewise "
+            f"linear) and the rates of up to {len(KINDS)} kinds of punctuation and line break, "
+            "whose share was the part of the consistent differences that those slopes predicted."
         )
-
-
-def _further_questions(results: Results, config: Config) -> Iterator[str]:
-    if results.contrasts["p_adjusted"].notna().any():
-        yield (
-            "Layers, encoders and controls were compared by a paired jackknife. Its intervals and "
-            "p-values allowed for every pair of layers that could have been chosen, by the largest "
-            f"t in {DRAWS:,} simulated studies, and for the number of encoders and poolings by "
-            "Bonferroni's rule."
-        )
-    if results.evidence["top_units_share"].notna().any():
+    if ran["top_units_share"]:
         yield (
             "Localisation was measured as the part of a factor's variance in the top "
             f"{TOP_UNITS:.0%} of the z-scored units, against {ROTATIONS} random rotations of them."
         )
-    measured = set(results.controls.dropna(subset=["gdv", "probe_accuracy"], how="all")["control"])
-    if ablations := [a.method for a in ablations_of(config.model_dump()) if a.name in measured]:
-        yield f"The ablations were: {'; '.join(ablations)}."
-
-
-def _fidelity(config: Config) -> Iterator[str]:
-    if config.reference:
+    if ran["consistency"]:
         yield (
-            "To check the imitations, the same probe was fitted on passages of real works "
-            f"({PurePath(config.reference).name}) and applied to them, after centring each "
-            "narrative's imitations and the real works on their own means."
+            f"Up to {MOST_TERMS:,} words and marks were ranked by Welch's t on "
+            "the cells' rates (after Lijffijt et al. 2016), and listed at a false discovery rate "
+            f"of {FALSE_DISCOVERIES:.0%} for each {words['author']}, estimated by permutation."
         )
 
 
-def describe_methods(results: Results, provenance: Provenance) -> str:
-    config = Config.model_validate(provenance["config"])
-    provenance = without_private_paths(provenance)
-    rows = records(results.evidence, Evidence)
-    by_factor = {row.factor: row for row in rows}
-    names = {factor: results.word(factor) for factor in FACTORS}
+def _contrasts(table: pd.DataFrame) -> Iterator[str]:
+    tested = table[table["p_adjusted"].notna()]
+    if kinds := [text for kind, text in _COMPARED.items() if (tested["kind"] == kind).any()]:
+        yield f"A paired jackknife compared {listed(kinds)}."
+    if (tested["kind"] == "layers").any():
+        yield (
+            f"Its intervals allowed for the choice of layers by the largest t in {DRAWS:,} "
+            "simulated studies."
+        )
+    corrected = set(tested["kind"][tested["bonferroni"] > 1])
+    for kind, name in (("peaks", "encoders and poolings"), ("groups", "groups")):
+        if kind in corrected:
+            yield f"Between {name}, Bonferroni's rule allowed for the number of pairs."
+
+
+def _sentences(results: Results, provenance: Provenance) -> Iterator[str]:
+    config, table = Config.model_validate(provenance["config"]), results.evidence
+    yield from describe_materials(results, without_private_paths(provenance), config)
+    methods = listed(each.method.format(**each.settings(config)) for each in PROJECTIONS)
+    yield (
+        "Following Banerjee et al. 2025, the vectors were projected to two dimensions by "
+        f"{methods}."
+    )
+    if results.projections["approximate"].any():
+        yield f"MDS was fitted on {config.mds.landmarks:,} random texts, and the rest were placed."
+    if results.gdv["gdv"].notna().any():
+        yield (
+            "Clustering was measured by the Generalized Discrimination Value (GDV; Schilling et "
+            "al. 2021)."
+        )
+    words = results.factor_words
+    yield f"A cell is the texts of one {words['narrative']} by one {words['author']}."
+    if config.within:
+        yield (
+            f"{words['author'].capitalize()}s were permuted, matched and named only within each "
+            f"{config.within}."
+        )
     tellers = results.texts.groupby("narrative")["author"].nunique()
     mixed = bool(tellers.min() == 1 < tellers.max())
-    sentences = [
-        *_corpus(results, provenance, config),
-        *_embedding(results, provenance, config),
-        *(
-            s
-            for row in by_factor.values()
-            for s in _tests(row, names, len(results.texts), mixed, config)
-        ),
-        *_shared_by_tests(rows, records(results.controls, Evidence), names, mixed),
-        *_further_questions(results, config),
-        f"The controls were {listed(c.method for c in CONTROLS)}.",
-        f"TF-IDF was sublinear, on terms found in at least {MIN_TEXTS_OF_A_TERM} texts (all terms, "
-        f"below {SMALL_CORPUS} texts); its GDV used at most the {GDV_TERMS:,} commonest.",
-        *_fidelity(config),
-        f"The seed was {config.seed}, and the software was Narrative Layers "
-        f"{provenance['versions']['narrative-layers']}.",
-    ]
-    return " ".join(sentences)
+    together = table[table["group"] == ""] if "group" in table else table
+    rows = {row.factor: row for row in records(together, Evidence)}
+    for row in rows.values():
+        yield from _factor(row, words, mixed)
+    yield from _style(rows["author"], words, mixed)
+    if by := results.names["by"]:
+        yield (
+            f"Those counts are for all texts; each {by} ({listed(results.group_names)}) was also "
+            "analysed as a group apart."
+        )
+    yield from _statistics(results, table)
+    yield f"The controls were {listed(c.method.format(**c.settings) for c in CONTROLS)}."
+    yield (
+        f"TF-IDF was sublinear, on terms found in at least {MIN_TEXTS_OF_A_TERM} training texts "
+        f"(all terms, below {SMALL_CORPUS})."
+    )
+    measured = set(results.controls.dropna(subset="texts")["control"])
+    if ablations := [a for a in ablations_of(config.model_dump()) if a.name in measured]:
+        yield (
+            "Further controls were "
+            f"{listed(a.method.format(**a.settings(config)) for a in ablations)}."
+        )
+    yield from _contrasts(results.contrasts)
+    if config.reference:
+        yield (
+            "To check the imitations, the same probe was fitted on passages of real works and "
+            "applied to them, after centring each narrative's imitations and the real works."
+        )
+    yield (
+        f"The seed was {config.seed}, and the software Narrative Layers "
+        f"{provenance['versions']['narrative-layers']}."
+    )
+
+
+def describe_methods(results: Results, provenance: Provenance) -> tuple[str, list[str]]:
+    """The paragraph, and the sources that it cites."""
+    text = " ".join(_sentences(results, provenance))
+    return text, [f"{key}. {source}" for key, source in _SOURCES.items() if key in text]

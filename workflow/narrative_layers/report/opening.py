@@ -1,51 +1,46 @@
 """What was done, in plain words."""
 
-from collections.abc import Iterator
-
-from narrative_layers.formats.keys import is_vector_file
+from narrative_layers.formats.keys import GIVEN
 from narrative_layers.formats.origins import Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.report.wording import counted, listed
 
-_POOLINGS = {
-    "cls": "“cls” takes the first token's",
-    "mean": "“mean” averages them",
-    "last": "“last” takes the last token's",
-}
+_POOLINGS = {"cls": "the first token's", "mean": "their mean", "last": "the last token's"}
 
 
 def _texts(results: Results, provenance: Provenance) -> str:
-    texts, author = results.texts, results.word("author")
-    narratives = counted(texts["narrative"].nunique(), results.word("narrative"))
-    authors = counted(texts["author"].nunique(), author)
+    texts, config = results.texts_in_group, provenance["config"]
+    narratives, authors = (
+        counted(texts[f].nunique(), word) for f, word in results.factor_words.items()
+    )
     if provenance["rewriter"]:
+        rewriters = [r for r in config["rewriters"] if results.group in ("", r["name"])]
+        models = dict.fromkeys(each["model"] for each in rewriters or [config["rewriter"]])
         originals = int(texts["original"].sum())
         return (
-            f"The chat model {provenance['config']['rewriter']['model']} retold {narratives} "
-            f"in the manner of {authors}, which gave {counted(len(texts), 'text')}"
+            f"The chat model{'s' if len(models) > 1 else ''} {listed(models)} retold {narratives} "
+            f"(stories) in the manner of {authors}, which gave {counted(len(texts), 'text')}"
             f"{f', counting {originals:,} copies of the originals' if originals else ''}."
         )
     if results.nested:
         return f"We took {counted(len(texts), 'passage')} from {narratives} by {authors}."
-    return f"We took {counted(len(texts), 'text')}, which tell {narratives} and have {authors}."
-
-
-def _vectors(provenance: Provenance) -> Iterator[str]:
-    names = [each["encoder"] for each in provenance["encoders"]]
-    if models := [name for name in names if not is_vector_file(name)]:
-        poolings = [_POOLINGS[pooling] for pooling in provenance["config"]["poolings"]]
-        yield (
-            f"The language model{'s' if len(models) > 1 else ''} {listed(models)} read each one. "
-            "At every layer, such a model turns each token (a word or part of one) into a list of "
-            f"numbers, a vector, and pooling makes one vector of them: {listed(poolings)}."
-        )
-    if files := list(filter(is_vector_file, names)):
-        yield f"For each text, a vector (a list of numbers) was given in {listed(files)}."
+    return (
+        f"We took {counted(len(texts), 'text')}, which tell {narratives} (stories) and have "
+        f"{authors}."
+    )
 
 
 def what_was_done(results: Results, provenance: Provenance) -> str:
+    """For one encoder, pooling and group."""
+    view = results.view()
+    name = results.encoder_name(view["encoder"])
+    if view["pooling"] == GIVEN:
+        return (
+            f"{_texts(results, provenance)} For each, a vector (a list of numbers) was given in "
+            f"{name}."
+        )
     return (
-        f"{_texts(results, provenance)} {' '.join(_vectors(provenance))} We asked whether texts "
-        f"have similar vectors because they share a {results.word('narrative')}, or because they "
-        f"share their {results.word('author')}."
+        f"{_texts(results, provenance)} At each of its layers, the language model {name} turns "
+        "every token (a word or part of one) into a vector, a list of numbers. Pooling makes one "
+        f"vector for the whole text: “{view['pooling']}” takes {_POOLINGS[view['pooling']]}."
     )

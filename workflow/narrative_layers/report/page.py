@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections import defaultdict
 from dataclasses import asdict
 from importlib.metadata import distribution
 from pathlib import Path
@@ -9,42 +10,54 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from narrative_layers.catalogue import PROJECTIONS
+from narrative_layers.catalogue import PROJECTIONS, figures_of
+from narrative_layers.figures.charts import Chart, describe
 from narrative_layers.figures.palette import colour_and_shape, styles_of_works, works_by_author
 from narrative_layers.formats.corpus import FACTORS
-from narrative_layers.formats.keys import is_vector_file
-from narrative_layers.formats.origins import Origins, Provenance
+from narrative_layers.formats.origins import Embedded, Origins, Provenance
 from narrative_layers.formats.results import Results
-from narrative_layers.formats.tables import plain_rows
-from narrative_layers.report import charts, comparison, findings, makeup, resemblance, verdict
+from narrative_layers.formats.tables import plain_rows, views_in
+from narrative_layers.report import layers, localisation, resemblance, verdict
+from narrative_layers.report.ablations import describe_ablations
 from narrative_layers.report.answers import answers
 from narrative_layers.report.caveats import caveats
+from narrative_layers.report.comparison import compare
 from narrative_layers.report.confusion import describe_confusion
 from narrative_layers.report.gallery import figures
+from narrative_layers.report.groups import describe_relations
 from narrative_layers.report.methods import describe_methods
 from narrative_layers.report.opening import what_was_done
 from narrative_layers.report.provenance import without_private_paths, without_unused
 from narrative_layers.report.view import View
+from narrative_layers.report.works import describe_works
 
 ASSETS = Path(__file__).with_suffix("")
 MAX_CELL_ROWS = 2000
+
+Views = list[tuple[Results, View]]
+
+
+def views_of(results: Results) -> Views:
+    """Each encoder and pooling, for all texts together and then for each group."""
+    keys = [(view, group) for view in views_in(results.gdv) for group in ["", *results.group_names]]
+    return [(own := results.of(*key), View.of(own)) for key in keys]
 
 
 def _classes(results: Results, factor: str) -> dict[str, Any]:
     labels, authors = results.texts[factor].tolist(), results.texts["author"].tolist()
     styles = {label: colour_and_shape(i) for i, label in enumerate(dict.fromkeys(labels))}
-    groups = None
+    author_of = None
     if factor == "narrative" and results.nested:
-        styles = styles_of_works(labels, authors)
-        groups = [results.title("author", by) for by in works_by_author(labels, authors).values()]
+        styles, order = styles_of_works(labels, authors), list(dict.fromkeys(authors))
+        author_of = [order.index(by) for by in works_by_author(labels, authors).values()]
     number = {label: i for i, label in enumerate(styles)}
     return {
         "word": results.word(factor),
         "ofText": [number[label] for label in labels],
         "labels": list(styles),
-        "names": [results.title(factor, label) for label in styles],
+        "names": [results.title(factor, label) or "none" for label in styles],
         "styles": list(styles.values()),
-        "groups": groups,
+        "authorOf": author_of,
     }
 
 
@@ -62,51 +75,69 @@ def _modules() -> dict[str, str]:
     }
 
 
-def _imitations(results: Results, provenance: Provenance) -> list[str]:
-    config = provenance["config"]
-    if config["reference"]:
-        return resemblance.describe_resemblance(results)
-    imitated = provenance["rewriter"] or results.texts["original"].any()
-    return [resemblance.UNCHECKED] if imitated and config["style_factor"] == "author" else []
-
-
-def _section(results: Results, view: View, provenance: Provenance) -> dict[str, Any]:
-    """What the page says of one encoder and pooling."""
+def _charts(results: Results, config: dict[str, Any]) -> dict[str, Chart]:
+    """The line charts of the figures, by a name such as evidence-gdv-author."""
+    options = [
+        {"kind": "overview"},
+        *(f.options for f in figures_of(config).values() if f.is_chart),
+    ]
     return {
-        "name": view.name,
-        "headline": view.headline,
+        f"{each['kind']}-{chart.name}": chart
+        for each in options
+        for chart in describe(results, **{k: v for k, v in each.items() if k != "title"})
+    }
+
+
+def _section(
+    results: Results, view: View, views: Views, provenance: Provenance, embedded: Embedded
+) -> dict[str, Any]:
+    """What the page says of one encoder, pooling and group."""
+    config = provenance["config"]
+    rivals = {own.view_name(with_group=False): v for own, v in views if v.group == view.group}
+    (whole, together), *groups = [each for each in views if each[0].view() == results.view()]
+    by_group = {each.group: each for _, each in groups}
+    words = defaultdict(list)
+    for row in plain_rows(results.words):
+        words[row["author"]].append(row)
+    return {
+        "view": view,
+        "done": what_was_done(results, provenance),
         "answers": answers(view),
-        "summary": findings.summary(view),
-        "details": findings.details(view),
-        "cells": comparison.cells(view),
-        "confusion": describe_confusion(results),
-        "ablations": makeup.describe_ablations(view),
-        "units": makeup.describe_localisation(view),
-        "imitations": _imitations(results, provenance),
-        "figures": figures(results, provenance["config"], results.view()),
+        "caveats": caveats(results, provenance, embedded),
+        "clustering": layers.describe_clustering(view),
+        "findings": layers.by_chart(view),
+        "rivals": rivals,
+        "comparison": compare(rivals),
+        "groups": by_group,
+        "between_groups": compare(by_group, together) if groups else [],
+        "relations": describe_relations(whole, together) if groups else None,
+        "works": describe_works(results, view),
+        "words": dict(words),
+        "words_tested": words or view.verdict != verdict.Verdict.UNTESTABLE,
+        "confusion": describe_confusion(results, view),
+        "ablations": describe_ablations(view),
+        "units": localisation.describe_localisation(view),
+        "is_localised": any(localisation.localised(view, factor) for factor in FACTORS),
+        "imitations": resemblance.describe_resemblance(results) if config["reference"] else [],
+        "figures": [] if view.group else figures(results, config),
+        "charts": _charts(results, config),
     }
 
 
 def render_page(
-    results: Results, provenance: Provenance, origins: Origins, explorers: list[dict[str, Any]]
+    results: Results,
+    views: Views,
+    provenance: Provenance,
+    origins: Origins,
+    embedded: list[Embedded],
+    explorers: list[dict[str, Any]],
 ) -> str:
-    methods, texts = describe_methods(results, provenance), results.texts
-    provenance = without_private_paths(provenance)
-    config = provenance["config"]
-    narrowed = [results.of({"encoder": e["encoder"], "pooling": e["pooling"]}) for e in explorers]
-    views = [View.of(own) for own in narrowed]
-    sections = [_section(own, view, provenance) for own, view in zip(narrowed, views, strict=True)]
-    drawn = charts.finished(
-        [
-            charts.charts_of(view)
-            | ({"imitations": charts.fidelity_chart(own)} if config["reference"] else {})
-            for own, view in zip(narrowed, views, strict=True)
-        ]
-    )
-    [overview] = charts.finished(
-        [{f"overview-{m}": charts.overview(views, m) for m in ("gdv", "probe")}]
-    )
-    classes = {factor: _classes(results, factor) for factor in FACTORS}
+    methods, sources = describe_methods(results, provenance)
+    provenance, texts = without_private_paths(provenance), results.texts
+    config, by_encoder = provenance["config"], {each["encoder"]: each for each in embedded}
+    sections = [_section(own, v, views, provenance, by_encoder[v.encoder]) for own, v in views]
+    classes = {f: _classes(results, f) for f in (*FACTORS, *["group"] * bool(results.group_names))}
+    pairings = [(each.pop("encoder"), each.pop("pooling")) for each in explorers]
     data = {
         "study": config["study"],
         "confidence": results.confidence,
@@ -115,46 +146,38 @@ def render_page(
         "classes": classes,
         "originals": [origins["originals"].get(label) for label in classes["narrative"]["labels"]],
         "spaces": {projection.name: projection.label for projection in PROJECTIONS},
-        "charts": overview,
+        "points": explorers,
         "views": [
-            {key: explorer[key] for key in ("layers", "spaces", "neighbours")}
-            | {
-                "name": section["name"],
+            {
+                "name": view.name,
+                "group": view.group,
+                "points": pairings.index((view.encoder, view.pooling)),
+                "layers": len(view.rows("author")),
                 "gdv": plain_rows(own.gdv[["layer", "space", "factor", "gdv"]]),
                 "confusion": section["confusion"] and section["confusion"].matrix,
-                "charts": own_charts,
+                "charts": section["charts"],
             }
-            for explorer, own, section, own_charts in zip(
-                explorers, narrowed, sections, drawn, strict=True
-            )
+            for (own, view), section in zip(views, sections, strict=True)
         ],
     }
-    rules = [verdict.RULES, makeup.RULES, *([resemblance.RULES] if config["reference"] else [])]
     plotly = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
     templates = Environment(
         loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined
     )
     return templates.get_template("report.html").render(
-        study=config["study"],
+        config=config,
         results=results,
-        words=views[0].words,
-        done=what_was_done(results, provenance),
+        words=results.factor_words,
+        by=results.names["by"],
+        classes=classes,
         sections=sections,
-        winners=comparison.winners(views),
-        overview=list(overview),
-        charts=list(dict.fromkeys(name for own in drawn for name in own)),
         projections=PROJECTIONS,
-        study_figures=figures(results, config, None),
-        caveats=caveats(results, provenance),
-        rules=rules,
-        has_model=not all(map(is_vector_file, config["encoders"])),
-        reference=bool(config["reference"]),
-        rewritten=bool(provenance["rewriter"]),
-        quality=plain_rows(results.quality),
+        rules=[verdict.RULES, localisation.RULES, *[resemblance.RULES] * bool(config["reference"])],
+        quality=plain_rows(views[0][0].quality),
         max_cell_rows=MAX_CELL_ROWS,
-        credits=[n["credit"] for n in config["narratives"] if n["credit"]],
         methods=methods,
-        prompts=provenance["prompts"],
+        sources=sources,
+        rewriters=provenance["rewriters"],
         provenance=json.dumps(without_unused(provenance), indent=1, ensure_ascii=False),
         data=_script_json(data),
         modules=_script_json({"imports": _modules()}),

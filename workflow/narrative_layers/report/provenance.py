@@ -6,7 +6,7 @@ from typing import Any
 from narrative_layers.formats.keys import public_name, public_names
 from narrative_layers.formats.origins import Provenance
 
-_OF_REWRITING = ("narratives", "authors", "repeats", "exclude", "rewriter")
+_OF_REWRITING = ("narratives", "authors", "repeats", "exclude", "rewriter", "rewriters")
 
 
 def _renamed(value: Any, names: Mapping[str, str]) -> Any:
@@ -22,6 +22,7 @@ def without_private_paths(provenance: Provenance) -> Provenance:
     models = [
         config["store"],
         config["rewriter"]["model"],
+        *(rewriter["model"] for rewriter in config["rewriters"]),
         *(usage["served_models"] if usage else []),
     ]
     names = {name: public_name(name) for name in models}

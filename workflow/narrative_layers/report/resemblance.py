@@ -6,13 +6,8 @@ from narrative_layers.evidence.peaks import reads_whole_text
 from narrative_layers.formats.evidence import ALPHA
 from narrative_layers.formats.results import Results
 
-UNCHECKED = (
-    "Whether the imitations resemble the real authors is unchecked. "
-    "The setting “reference” checks it."
-)
-
 RULES = (
-    "Imitations resemble their authors if shuffling their labels gives an adjusted p below "
+    "Imitations resemble their authors if shuffling their labels gives a p below "
     f"{ALPHA} at some layer, and “only in part” if at every layer their interval lies below the "
     "best accuracy on real works. Centring favours the imitations, since it removes their story."
 )
@@ -28,7 +23,8 @@ def _judgement(layers: pd.DataFrame) -> str:
 
 def describe_resemblance(results: Results) -> list[str]:
     """For one encoder and pooling. The first sentence is the answer."""
-    table = results.fidelity
+    if (table := results.fidelity).empty:
+        return []
     layers = table.groupby("layer", as_index=False).mean(numeric_only=True)
     pooling = results.view()["pooling"]
     layers = layers[[reads_whole_text(pooling, layer) for layer in layers["layer"]]]
@@ -36,15 +32,15 @@ def describe_resemblance(results: Results) -> list[str]:
     text = (
         "A probe trained on real works names the imitated author "
         f"{best['accuracy']:.0%} of the time at its best layer, {best['layer']:.0f} (chance "
-        f"{best['chance'] * 100:.3g}%, adjusted p = {best['overall_p_adjusted']:.2g}; "
+        f"{best['chance'] * 100:.3g}%, p = {best['overall_p_adjusted']:.2g}; "
         f"{best['accuracy_uncentred']:.0%} before what all tellings of a story share is subtracted)"
     )
-    control = f"Character n-grams give {best['control_accuracy']:.0%}"
+    control = f"Counting runs of characters gives {best['control_accuracy']:.0%}"
     if pd.notna(best["real_accuracy"]):
         text += f", and the author of an unseen real work {best['real_accuracy']:.0%}"
         control += f" and {best['control_real_accuracy']:.0%}"
     sentences = [_judgement(layers), f"{text}. {control}."]
-    imitated = results.texts["author"][~results.texts["original"]].unique()
+    imitated = results.texts_in_group.query("not original")["author"].unique()
     if missing := [results.title("author", a) for a in imitated if a not in set(table["author"])]:
         sentences.append(f"Left out of that check, for lack of real works: {', '.join(missing)}.")
     return sentences

@@ -11,16 +11,16 @@ from narrative_layers.formats.evidence import ALPHA, NOT_SEPARABLE, Evidence, si
 NEARLY_ALL = 0.8
 
 RULES = (
-    "One test decides whether style is found: that of consistency, which needs an adjusted p of at "
+    "One test decides whether style is found: that of consistency, which needs a p of at "
     f"most {ALPHA} at some layer. Length and punctuation “may explain it” unless the interval of "
     f"their share ends below {NEARLY_ALL:.0%} at half of those layers or more. A factor "
     f"“dominates” at a layer if the interval of the comparisons that it wins lies above "
     f"{EVEN:.0%}; style must also have been found there. Layer 0 does not count under “cls” or "
     "“last” pooling, since it then sees a single token. "
     "A difference between layers, models, controls or ablations is stated only if its paired "
-    "interval leaves out 0. A “peak” lies among the best layer and all that were not shown to be "
-    "weaker; a GDV must also be weaker once those of shuffled labels are subtracted. A layer is "
-    "“above” the controls only if it beats both the word and the character control, and a control "
+    "interval leaves out 0. That is what “clearly” means. A layer's GDV counts as weaker only "
+    "if it stays so once those of shuffled labels are subtracted. The vectors are “ahead” only if "
+    "they beat every control that counts words or characters, and a control "
     "that is itself below chance is not compared."
 )
 
@@ -29,10 +29,7 @@ class Verdict(StrEnum):
     """{narrative} and {author} stand for what a study calls its factors."""
 
     STYLE = "Style carries from one {narrative} to another."
-    WORKS = (
-        "The {author}s can be told apart in unseen works, though subject, genre or a series may be "
-        "the reason."
-    )
+    WORKS = "The {author}s can be told apart in unseen works, though {reasons} may be the reason."
     SURFACE = "The {author}s differ, but length and punctuation may explain it."
     NOT_DETECTED = "Style was not detected."
     UNTESTABLE = "Style cannot be tested in this design."

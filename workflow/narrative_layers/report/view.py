@@ -1,66 +1,87 @@
-"""One encoder and pooling's results, as the typed rows that the report's sentences rest on."""
+"""One encoder, pooling and group's results, as typed rows for the report's sentences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from narrative_layers.evidence.peaks import beyond_null, peak, reads_whole_text
 from narrative_layers.formats.contrast import Contrast, Measure
-from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import records
 from narrative_layers.report.verdict import Verdict, dominance, verdict
+from narrative_layers.report.wording import layers_named
 
 
 @dataclass(frozen=True)
 class View:
     name: str
+    encoder: str
     pooling: str
     words: Mapping[str, str]  # what the study calls each factor
     evidence: Sequence[Evidence]
     controls: Mapping[str, Sequence[Evidence]]
     contrasts: Sequence[Contrast]
+    group: str = ""
+    within: str | None = None  # the setting
 
     @classmethod
     def of(cls, results: Results) -> Self:
         return cls(
-            results.view_name(),
-            results.view()["pooling"],
-            {factor: results.word(factor) for factor in FACTORS},
-            records(results.evidence, Evidence),
-            {str(n): records(rows, Evidence) for n, rows in results.controls.groupby("control")},
-            records(results.contrasts, Contrast),
+            name=results.view_name(),
+            **results.view(),
+            words=results.factor_words,
+            evidence=records(results.evidence, Evidence),
+            controls={
+                str(name): records(rows, Evidence)
+                for name, rows in results.controls.groupby("control")
+            },
+            contrasts=records(results.contrasts, Contrast),
+            group=results.group or "",
+            within=results.names["within"],
         )
 
     def rows(self, factor: str, control: str | None = None) -> list[Evidence]:
         rows = self.controls.get(control, []) if control else self.evidence
         return [row for row in rows if row.factor == factor]
 
-    def whole_text_rows(self, factor: str) -> list[Evidence]:
-        return [row for row in self.rows(factor) if reads_whole_text(self.pooling, row.layer)]
+    def whole_text_rows(self, factor: str, control: str | None = None) -> list[Evidence]:
+        return [r for r in self.rows(factor, control) if reads_whole_text(self.pooling, r.layer)]
 
     def compared(self, **wanted: Any) -> list[Contrast]:
         return [c for c in self.contrasts if all(getattr(c, k) == v for k, v in wanted.items())]
 
-    def peak(self, factor: str, measure: Measure) -> Evidence | None:
-        return peak(self.rows(factor), measure, self.pooling)
+    def peak(self, factor: str, measure: Measure, control: str | None = None) -> Evidence | None:
+        return peak(self.rows(factor, control), measure, self.pooling)
 
-    def can_compare(self, factor: str, measure: Measure) -> bool:
-        """Whether the design allows paired tests of this measure."""
-        rows = self.compared(factor=factor, measure=measure)
-        return any(row.p_adjusted is not None for row in rows)
+    @property
+    def has_layers(self) -> bool:
+        return len(self.rows("author")) > 1
 
-    def strongest_layers(self, factor: str, measure: Measure) -> list[int]:
-        """The peak, and every layer that was not shown to be weaker."""
+    def at(self, rows: Iterable[Evidence | Contrast]) -> str:
+        """Such as " at layers 1-3". It is empty where the vectors have no layers."""
+        return f" at {layers_named(row.layer or 0 for row in rows)}" if self.has_layers else ""
+
+    def at_best(self, row: Evidence) -> str:
+        return (
+            f" at layer {row.layer}, the best"
+            if len(self.whole_text_rows("author")) > 1
+            else self.at([row])
+        )
+
+    def weaker_layers(self, factor: str, measure: Measure) -> list[Contrast]:
+        """Those that were shown to be weaker than the peak."""
         rows = self.compared(kind="layers", factor=factor, measure=measure)
-        rows = [row for row in rows if row.clear and not row.stronger]
+        rows = [
+            r
+            for r in rows
+            if r.clear and not r.stronger and reads_whole_text(self.pooling, r.layer)
+        ]
         if measure == "gdv":
             # A gap that shuffled labels show too is not this factor's doing.
             own = {row.layer: beyond_null(row) or 0 for row in self.rows(factor)}
             rows = [r for r in rows if own[r.layer] - own[r.against_layer] > r.margin]
-        weaker = {row.layer for row in rows}
-        return [row.layer or 0 for row in self.whole_text_rows(factor) if row.layer not in weaker]
+        return rows
 
     @property
     def verdict(self) -> Verdict:
@@ -68,4 +89,7 @@ class View:
 
     @property
     def headline(self) -> str:
-        return f"{self.verdict} {dominance(self.whole_text_rows('author'))}".format(**self.words)
+        # Genre is no longer a likely reason where it is what the authors were compared within.
+        reasons = "subject or a series" if self.within else "subject, genre or a series"
+        answer = f"{self.verdict} {dominance(self.whole_text_rows('author'))}"
+        return answer.format(reasons=reasons, **self.words)

@@ -1,19 +1,25 @@
 """Lists, layers and numbers, as the report's sentences write them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import groupby
 
 from narrative_layers.formats.contrast import Contrast, Measure
-from narrative_layers.formats.evidence import Evidence
 
 
-def listed(items: Iterable[str]) -> str:
+def listed(items: Iterable[str], last: str = "and") -> str:
+    """Items that hold commas are set apart by semicolons."""
     *first, final = items
-    return f"{', '.join(first)} and {final}" if first else final
+    if any(", " in item for item in (*first, final)):
+        return f"{'; '.join(first)}; {last} {final}" if first else final
+    return f"{', '.join(first)} {last} {final}" if first else final
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def layers_named(layers: Iterable[int]) -> str:
@@ -31,18 +37,26 @@ def value_text(value: float | None, measure: Measure) -> str:
     return f"{value:z.3f}" if measure == "gdv" else f"{value:.0%}"
 
 
-def span(rows: Sequence[Evidence], column: str, form: str) -> str:
-    """Such as "7% to 9%", from a column's least value to its greatest."""
-    values = [getattr(row, column) for row in rows]
-    return " to ".join(dict.fromkeys(format(value, form) for value in (min(values), max(values))))
+def chance_text(chance: float | None) -> str:
+    return f"guessing gives {(chance or 0) * 100:.3g}%"
 
 
-def difference_text(row: Contrast) -> str:
+def span(values: Iterable[float | None], form: str) -> str:
+    """Such as "7% to 9%", from the least value to the greatest."""
+    known = [value for value in values if value is not None]
+    return " to ".join(dict.fromkeys(format(value, form) for value in (min(known), max(known))))
+
+
+def gap_text(row: Contrast) -> str:
+    """The size of a difference and its interval, as seen from the side that leads."""
     scale, digits, unit = (1, 3, "") if row.measure == "gdv" else (100, 0, " points")
-    if row.low is None or row.high is None:
-        return f"{scale * row.difference:+z.{digits}f}{unit}, untested"
+    gap = scale * abs(row.difference)
+    ends = (gap - scale * row.margin, gap + scale * row.margin)
     # An end that was rounded to 0 would hide whether the interval leaves out 0.
-    while any(end and not round(scale * end, digits) for end in (row.low, row.high)) and digits < 6:
+    while any(end and not round(end, digits) for end in ends) and digits < 6:
         digits += 1
-    value, low, high = (f"{scale * x:+z.{digits}f}" for x in (row.difference, row.low, row.high))
-    return f"{value}{unit}, interval {low} to {high}"
+    value, low, high = (f"{x:z.{digits}f}" for x in (gap, *ends))
+    return (
+        f"by {value}{unit.removesuffix('s') if value == '1' else unit}, with an interval of {low} "
+        f"to {high}"
+    )

@@ -12,7 +12,7 @@ class Fault(Enum):
     CUT_OFF = "cut off", "reached the token limit"
     UNFINISHED = "unfinished", "did not finish normally"
     EMPTY = "empty", "was empty"
-    MARKUP = "stray markup", "held reasoning or markup that could not be set apart"
+    MARKUP = "stray markup", "held tags or reasoning that could not be set apart"
     LOOP = "a loop", "repeated itself in a loop"
     OTHER_STORY = (
         "not the excerpt's story",
@@ -24,9 +24,9 @@ class Fault(Enum):
     TOO_SHORT = "too short", "was under {length_range[0]:g} times its excerpt's length"
     TOO_LONG = "too long", "was over {length_range[1]:g} times its excerpt's length"
     COPY = "a copy of the original", "copied half or more of its excerpt's four-word runs"
-    OPTIONS = "several versions", "offered several versions"
+    OPTIONS = "several versions", "offered several labelled versions"
     NAMES_AUTHOR = "names the author", "named the imitated author"
-    ECHOES_VOICE = "repeats the voice note", "repeated the wording of the note on the style"
+    ECHOES_VOICE = "repeats the voice note", "repeated the wording of any note on the style"
     COMMENTS = "comments on the task", "commented on the task"
     UNCLEAR_EDGES = "unclear start or end", "left it unclear where the retelling starts or ends"
 
@@ -34,7 +34,8 @@ class Fault(Enum):
         self.label, self.phrase = label, phrase
 
 
-def describe_faults(rewriter: Mapping[str, Any]) -> str:
-    """A sentence for a methods section, given the config's `rewriter`."""
-    *others, last = (fault.phrase.format_map(rewriter) for fault in Fault)
-    return f"A reply was requested again if it {'; '.join(others)}; or {last}."
+def describe_checks(rewriter: Mapping[str, Any]) -> str:
+    """A sentence for a methods section, on the checks that every reply gets in full."""
+    faults = (fault for fault in Fault if fault is not Fault.UNCLEAR_EDGES)
+    *others, last = (fault.phrase.format_map(rewriter) for fault in faults)
+    return f"A reply was rejected if it {'; '.join(others)}; or {last}."

@@ -21,7 +21,7 @@ from narrative_layers.rewrite.plan import describe_plan, describe_usage
 from narrative_layers.rewrite.progress import progress_bar
 from narrative_layers.rewrite.shortfall import describe_shortfall
 from narrative_layers.rewrite.store import Reply, ReplyStore
-from narrative_layers.rewrite.tasks import Cell, Task, plan_tasks, spread
+from narrative_layers.rewrite.tasks import Cell, Task, by_rewriter, plan_tasks, spread
 
 LOCAL_CONCURRENCY = 64
 REMOTE_CONCURRENCY = 8
@@ -36,12 +36,29 @@ def fetch(
     interrupted: threading.Event,
 ) -> None:
     """Return once every task has a usable reply in the store."""
-    rewriter = config.rewriter
-    print(describe_plan(missing, rewriter), file=sys.stderr, flush=True)
+    print(describe_plan(missing), file=sys.stderr, flush=True)
     store.check_room()
     cells = {task.cell for task in missing}
     neighbours = (task for task in plan_tasks(config).values() if task.cell in cells)
     working = {task.cell for task in neighbours if look_up(task, store).text is not None}
+    left, refused = [], dict[Cell, str]()
+    for own in by_rewriter(missing):
+        fetcher = _ask_rewriter(own, int(config.gpu), store, working, server_log, interrupted)
+        left += [task for task in own if str(task) not in fetcher.finished]
+        refused |= fetcher.refused
+    if left:
+        raise UserError(describe_shortfall(left, working, refused, store, config.exclude))
+
+
+def _ask_rewriter(
+    missing: Sequence[Task],
+    gpus: int,
+    store: ReplyStore,
+    working: set[Cell],
+    server_log: Path,
+    interrupted: threading.Event,
+) -> _Fetcher:
+    rewriter = missing[0].rewriter
     with ExitStack() as stack:
         chat: Chat | LocalChat
         if rewriter.base_url:
@@ -51,7 +68,7 @@ def fetch(
             order = [*spread(missing), *missing]
         else:
             concurrency = rewriter.concurrency or LOCAL_CONCURRENCY
-            local = LocalChat(rewriter.model, int(config.gpu), concurrency, server_log)
+            local = LocalChat(rewriter.model, gpus, concurrency, server_log)
             chat = stack.enter_context(closing(local))
             order = list(missing)  # the repeats of a prompt go together, and share its reading
         fetcher = _Fetcher(chat, rewriter, store, working, interrupted)
@@ -60,8 +77,7 @@ def fetch(
         finally:
             if fetcher.received:
                 print(describe_usage(fetcher.received, rewriter), file=sys.stderr, flush=True)
-    if left := [task for task in missing if str(task) not in fetcher.finished]:
-        raise UserError(describe_shortfall(left, fetcher.working, fetcher.refused, store, config))
+    return fetcher
 
 
 def _failed_cells_last(tasks: Sequence[Task], store: ReplyStore) -> list[Task]:

@@ -7,7 +7,7 @@ from math import factorial, prod
 from narrative_layers.config import Rewriter
 from narrative_layers.rewrite.cleaning import MARKER_INSTRUCTION
 from narrative_layers.rewrite.store import Reply
-from narrative_layers.rewrite.tasks import Task
+from narrative_layers.rewrite.tasks import Task, by_rewriter
 
 BYTES_PER_TOKEN = 4
 REPLY_TO_EXCERPT = 1.3
@@ -36,15 +36,18 @@ def _may_reason(rewriter: Rewriter) -> bool:
     return not (turned_off or rewriter.model.startswith("gpt-4"))
 
 
-def describe_plan(missing: Sequence[Task], rewriter: Rewriter) -> str:
-    if not missing:
-        return "0 requests are needed."
+def describe_plan(missing: Sequence[Task]) -> str:
+    return "\n".join(map(_plan_of_one_rewriter, by_rewriter(missing))) or "0 requests are needed."
+
+
+def _plan_of_one_rewriter(missing: Sequence[Task]) -> str:
+    rewriter, name = missing[0].rewriter, missing[0].group
     prompts = [m["content"] for task in missing for m in task.request(0)["messages"]]
     size = sum(len(prompt.encode()) for prompt in prompts) + len(missing) * len(MARKER_INSTRUCTION)
     tokens = _tokens_and_cost(size // BYTES_PER_TOKEN, expected_reply_tokens(missing), rewriter)
     where = f"at {rewriter.base_url}" if rewriter.base_url else "on this machine"
     plan = (
-        f"{len(missing):,} requests are needed, to {rewriter.model} "
+        f"{name and f'{name}: '}{len(missing):,} requests are needed, to {rewriter.model} "
         f"{where}: about {tokens}. "
         "Each unusable reply adds one."
     )
@@ -64,7 +67,7 @@ def describe_plan(missing: Sequence[Task], rewriter: Rewriter) -> str:
 
 def warn_of_small_design(tasks: Iterable[Task], style_factor: str, level: float) -> str:
     """Empty unless the tests of style cannot pass, whatever the texts say."""
-    cells = {task.cell for task in tasks}
+    cells = {(task.narrative, task.author) for task in tasks}
     narratives_of = defaultdict(set)
     for narrative, author in cells:
         narratives_of[author].add(narrative)

@@ -6,17 +6,20 @@ from textwrap import indent
 from narrative_layers.files import printable
 from narrative_layers.rewrite.history import look_up
 from narrative_layers.rewrite.store import ReplyStore
-from narrative_layers.rewrite.tasks import Task, spread
+from narrative_layers.rewrite.tasks import Task, by_rewriter, spread
 
 MAX_STYLES = 10
 
 
 def choose_preview(tasks: Iterable[Task]) -> list[Task]:
-    """One rewrite in each style, of as many different narratives as there are."""
-    chosen: dict[str, Task] = {}
-    for task in spread(task for task in tasks if not task.original):
-        chosen.setdefault(task.author, task)
-    return list(chosen.values())[:MAX_STYLES]
+    """From each rewriter, one rewrite in each style, of different narratives if possible."""
+    preview = []
+    for own in by_rewriter(task for task in tasks if not task.original):
+        chosen: dict[str, Task] = {}
+        for task in spread(own):
+            chosen.setdefault(task.author, task)
+        preview += list(chosen.values())[:MAX_STYLES]
+    return preview
 
 
 def describe_preview(tasks: Iterable[Task], store: ReplyStore) -> str:

@@ -55,6 +55,8 @@ class Session:
             "repeat": task.repeat,
             "original": task.original,
             "text": history.text,
+            "labels": {"rewriter": task.group} if task.group else {},
+            "group": task.group,
             "excerpt": task.excerpt,
             "faults": faults,
             "asked_for_markers": any(reply.sent for reply in history.replies[-1:]),

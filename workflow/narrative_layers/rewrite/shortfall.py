@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from narrative_layers.config import Config, Rewriter
+from narrative_layers.config import Rewriter
 from narrative_layers.rewrite.faults import Fault
 from narrative_layers.rewrite.history import look_up
 from narrative_layers.rewrite.store import ReplyStore
@@ -29,32 +29,32 @@ def describe_shortfall(
     working: set[Cell],
     refused: Mapping[Cell, str],
     store: ReplyStore,
-    config: Config,
+    excluded: Sequence[str],
 ) -> str:
     """A cell with no usable text is named whole. In any other, only the missing texts are."""
     groups = defaultdict(list)
     for task in left:
         groups[str(task) if task.cell in working else "/".join(task.cell)].append(task)
-    reasons, seen, untried = {}, set[Fault](), 0
+    reasons, remedies, untried = {}, [], 0
     for name, tasks in groups.items():
         histories = [look_up(task, store) for task in tasks]
         faults = Counter(fault for history in histories for fault in history.faults)
         if tasks[0].cell in refused:
             reasons[name] = refused[tasks[0].cell].replace("\n", "\n  ")
-        elif faults.total() >= config.rewriter.attempts:
+        elif faults.total() >= tasks[0].rewriter.attempts:
             counts = ", ".join(f"{fault.label} ({count}x)" for fault, count in faults.items())
             last = [reply for history in histories for reply in history.replies][-1]
             reasons[name] = f"{counts}. One began {last.raw[:60]!r}"
-            seen |= set(faults)
+            remedies += _remedies(set(faults), tasks[0].rewriter)
         else:
             untried += len(tasks)
     lines = ["No usable rewrite for:", *(f"  {name}: {why}" for name, why in reasons.items())]
     if untried:
         lines.append(f"So many failed in a row that the run stopped, with {untried:,} more to do.")
-    lines += _remedies(seen, config.rewriter)
+    lines += dict.fromkeys(remedies)
     lines += [
         "Every reply is stored. Run again for more attempts, change rewriter.prompt or "
         "rewriter.model, or leave these out with this line in the config:",
-        f"exclude: [{', '.join([*config.exclude, *reasons])}]",
+        f"exclude: [{', '.join([*excluded, *reasons])}]",
     ]
     return "\n".join(lines)

@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from string import Template
 from typing import Any
 
@@ -15,10 +16,10 @@ from narrative_layers.config import Config, Rewriter
 from narrative_layers.corpus.overlap import words
 from narrative_layers.errors import UserError
 from narrative_layers.files import digest, read_text, tidy
+from narrative_layers.formats.corpus import with_group
 from narrative_layers.limits import MAX_TEXT_CHARACTERS
 from narrative_layers.project import locate
 
-Slot = tuple[str, str, int]
 Cell = tuple[str, str]
 Request = dict[str, Any]
 
@@ -37,13 +38,14 @@ class Task:
     # A narrative's own author has none.
     forms: tuple[Request, ...]
     rewriter: Rewriter
+    group: str  # the rewriter's name, where a study has several
 
     def __str__(self) -> str:
-        return f"{self.narrative}/{self.author}/{self.repeat}"
+        return with_group(f"{self.narrative}/{self.author}/{self.repeat}", self.group)
 
     @property
     def cell(self) -> Cell:
-        return self.narrative, self.author
+        return self.narrative, with_group(self.author, self.group)
 
     @property
     def original(self) -> bool:
@@ -73,28 +75,46 @@ class Task:
         return digest([self.request(0), self.max_tokens, checks])
 
 
-def plan_tasks(config: Config) -> dict[Slot, Task]:
-    """The study's tasks in corpus order; none for a study of the user's own table."""
+def plan_tasks(config: Config) -> dict[str, Task]:
+    """The study's tasks by name, in corpus order; none for a study of the user's own texts."""
     if config.corpus:
         return {}
-    rewriter, excluded = config.rewriter, set(config.exclude)
-    prompts = _read_prompts(rewriter)
-    voiced = any("voice" in prompt.get_identifiers() for prompt in prompts.values())
-    voices = _read_voices(rewriter.voices) if voiced else {}
-    tasks = {}
-    for narrative in config.narratives:
-        excerpt = _read_excerpt(narrative.file)
-        for author in config.authors:
-            voice, cell = voices.get(tidy(author.style), ""), f"{narrative.name}/{author.name}"
-            own = author.name == narrative.author
-            forms = () if own else _forms(rewriter, prompts, excerpt, author.style, voice)
-            for repeat in range(1, config.repeats + 1):
-                if excluded.isdisjoint((cell, f"{cell}/{repeat}")):
-                    slot = (narrative.name, author.name, repeat)
-                    tasks[slot] = Task(*slot, excerpt, author.style, voice, forms, rewriter)
+    tasks, asked, excluded = {}, dict[str, str](), set(config.exclude)
+    for name, rewriter in config.each_rewriter.items():
+        own = list(_tasks_of(config, rewriter, name if config.rewriters[1:] else ""))
+        requests = digest([task.request(0) for task in own if not task.original])
+        if (twin := asked.setdefault(requests, name)) != name:
+            raise UserError(
+                f"rewriters: {twin} and {name} send the same requests, and would get the same "
+                "texts. Change the model, prompt, sampling or seed of one."
+            )
+        for task in own:
+            cell = f"{task.narrative}/{task.author}"
+            places = (cell, f"{cell}/{task.repeat}")
+            if excluded.isdisjoint([*places, *(with_group(place, name) for place in places)]):
+                tasks[str(task)] = task
     if len(tasks) < 2:
         raise UserError("exclude leaves fewer than two texts. Remove some of its entries.")
     return tasks
+
+
+def _tasks_of(config: Config, rewriter: Rewriter, group: str) -> Iterator[Task]:
+    prompts = _read_prompts(rewriter)
+    voiced = any("voice" in prompt.get_identifiers() for prompt in prompts.values())
+    voices = _read_voices(rewriter.voices) if voiced else {}
+    for narrative in config.narratives:
+        excerpt = _read_excerpt(narrative.file)
+        for author in config.authors:
+            voice, own = voices.get(tidy(author.style), ""), author.name == narrative.author
+            forms = () if own else _forms(rewriter, prompts, excerpt, author.style, voice)
+            for repeat in range(1, config.repeats + 1):
+                place = (narrative.name, author.name, repeat)
+                yield Task(*place, excerpt, author.style, voice, forms, rewriter, group)
+
+
+def by_rewriter(tasks: Iterable[Task]) -> list[list[Task]]:
+    """Tasks in corpus order, which keeps each rewriter's together."""
+    return [list(own) for _, own in groupby(tasks, lambda task: task.group)]
 
 
 def spread(tasks: Iterable[Task]) -> list[Task]:

@@ -1,43 +1,42 @@
-// The line charts that charts.py describes.
+// The line charts that figures/charts.py describes.
 import { escaped } from "dom";
 import { offerSaving } from "saving";
-import { state, watch } from "state";
+import { state, update, watch } from "state";
 import { SYMBOLS, data } from "study";
 
-const DASHES = { solid: "solid", dotted: "dot", dashed: "dash", dashdot: "dashdot", longdash: "longdash" };
+const DASHES = { solid: "solid", dotted: "dot", dashed: "dash", dashdot: "dashdot" };
 
-function tracesOf(chart) {
-  return chart.lines.flatMap((line) => {
-    const x = line.layers.map((layer) => (chart.by_depth ? layer / line.layers.at(-1) : layer));
-    const common = { x, xaxis: line.panel ? "x2" : "x", name: escaped(line.name), legendgroup: line.name };
+function tracesOf(lines) {
+  return lines.flatMap((line) => {
+    const common = { x: line.x, name: escaped(line.name), meta: line.name, legendgroup: line.name, visible: state.muted.has(line.name) ? "legendonly" : true };
+    const alone = line.x.length === 1; // a line or a band through one point would not show
+    const marker = line.shape === null ? { symbol: "line-ew-open", size: 30 } : { symbol: SYMBOLS[line.shape], size: 6 };
+    const curve = { ...common, y: line.y, marker, mode: line.shape === null && !alone ? "lines" : "lines+markers", line: { color: line.colour, dash: DASHES[line.dash], width: 1.8 } };
+    if (!line.low) return [curve];
+    if (alone) return [{ ...curve, error_y: { array: [line.high[0] - line.y[0]], arrayminus: [line.y[0] - line.low[0]], visible: line.low[0] !== null } }];
     const bound = (y) => ({ ...common, y, mode: "lines", line: { width: 0 }, showlegend: false, hoverinfo: "skip" });
-    const curve = {
-      ...common, y: line.values, showlegend: line === chart.lines.find(({ name }) => name === line.name), mode: line.shape === null ? "lines" : "lines+markers",
-      line: { color: line.colour, dash: DASHES[line.dash], width: 1.8 }, marker: { symbol: SYMBOLS[line.shape], size: 6 },
-    };
-    return line.low ? [bound(line.low), { ...bound(line.high), fill: "tonexty", fillcolor: `${line.colour}22` }, curve] : [curve];
+    return [bound(line.low), { ...bound(line.high), fill: "tonexty", fillcolor: `${line.colour}22` }, curve];
   });
 }
 
-function layoutOf(chart) {
-  const title = { text: chart.by_depth ? "Relative depth" : "Layer", standoff: 4 };
-  const whole = !chart.by_depth && chart.lines[0].layers.length < 8;
-  const xaxis = { title, zeroline: false, fixedrange: true, gridcolor: "#f0f2f4", ...(whole && { dtick: 1 }) };
-  const formats = chart.percent ? { tickformat: ".0%", hoverformat: ".1%" } : { hoverformat: ".3f" };
-  const heading = (text, i) => ({ text: escaped(text), x: 0.24 + 0.52 * i, y: 1, xref: "paper", yref: "paper", xanchor: "center", yanchor: "bottom", showarrow: false });
+/** The y axis is the same in every view, so that changing the view shows what changes. */
+function layoutOf(id) {
+  const chart = state.view.charts[id];
+  const lines = data.views.flatMap((view) => view.charts[id]?.lines ?? []);
+  const values = [0, ...lines.flatMap((line) => [...line.y, ...(line.low ?? []), ...(line.high ?? [])])];
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const room = 0.05 * (high - low) || 0.05;
+  const ticks = chart.lines[0].x.length < 8 && { tickvals: chart.lines[0].x, tickformat: ".3~r" };
   return {
-    margin: { l: 54, r: 8, t: chart.panels.length ? 22 : 6, b: 40 }, font: { size: 11 }, showlegend: true,
+    margin: { l: 54, r: 8, t: 6, b: 40 }, font: { size: 11 }, showlegend: true,
     dragmode: false, hovermode: "x unified", hoverlabel: { namelength: -1 }, // a swipe must scroll the page
-    legend: { orientation: "h", y: -0.2, yanchor: "top", itemwidth: 40, traceorder: "normal" },
-    yaxis: { title: { text: chart.axis, standoff: 6 }, range: [...chart.limits], fixedrange: true, zerolinecolor: "#ccc", gridcolor: "#f0f2f4", ...formats },
-    xaxis: { ...xaxis, domain: [0, chart.panels.length ? 0.48 : 1] },
-    ...(chart.panels.length && { xaxis2: { ...xaxis, title: { ...title }, domain: [0.52, 1] }, annotations: chart.panels.map(heading) }),
+    legend: { orientation: "h", y: -0.2, yanchor: "top", itemwidth: 40, traceorder: "normal", itemdoubleclick: false },
+    xaxis: { title: { text: chart.x_label, standoff: 4 }, type: chart.logarithmic ? "log" : "linear", zeroline: false, fixedrange: true, gridcolor: "#f0f2f4", ...ticks },
+    yaxis: {
+      title: { text: chart.y_label, standoff: 6 }, range: [low - room, high + room], fixedrange: true, zerolinecolor: "#ccc", gridcolor: "#f0f2f4",
+      ...(chart.percent ? { tickformat: ".0%", hoverformat: ".1%" } : { hoverformat: ".3f" }),
+    },
   };
-}
-
-function tableOf(chart) {
-  const rowsOf = (line) => line.layers.map((layer, i) => [chart.panels[line.panel] ?? chart.title, line.name, layer, line.values[i], line.low?.[i], line.high?.[i]]);
-  return [["panel", "line", "layer", "value", "low", "high"], ...chart.lines.flatMap(rowsOf)];
 }
 
 // A pause between charts lets the page answer the reader while the others are still to come.
@@ -56,22 +55,32 @@ function drawSoon(draw) {
 }
 
 for (const place of document.querySelectorAll("[data-chart]")) {
-  const ofStudy = data.charts[place.id];
-  const current = () => ofStudy ?? state.view.charts[place.id];
+  const [figure, folded] = [place.parentNode, place.closest("details")];
+  const current = () => state.view.charts[place.id];
+  const shown = () => current().lines.filter((line) => !state.muted.has(line.name));
   const draw = () => {
-    place.parentNode.hidden = !current();
-    if (!current()) return;
-    place.previousSibling.textContent = current().title;
-    Plotly.react(place, tracesOf(current()), layoutOf(current()), { responsive: true, displayModeBar: false });
+    if (!current() || folded?.open === false) return;
+    const isNew = !place.data;
+    Plotly.react(place, tracesOf(current().lines), layoutOf(place.id), { responsive: true, displayModeBar: false });
+    if (!isNew) return;
+    place.on("plotly_legendclick", ({ data: traces, curveNumber }) => {
+      update({ muted: state.muted.symmetricDifference(new Set([traces[curveNumber].meta])) });
+      return false;
+    });
   };
-  watch(ofStudy ? [] : ["view"], () => drawSoon(draw));
+  watch(["view", "muted"], () => {
+    figure.hidden = !current();
+    figure.firstChild.textContent = current()?.title;
+    drawSoon(draw);
+  });
+  folded?.addEventListener("toggle", () => drawSoon(draw));
   offerSaving(place.id, {
-    table: () => tableOf(current()),
+    name: () => current().title + (/^(evidence|overview)/.test(place.id) ? "" : ` ${place.id.split("-")[0]}`),
+    table: () => [["line", current().x_label, "value", "low", "high"], ...shown().flatMap((line) => line.x.map((x, i) => [line.name, x, line.y[i], line.low?.[i], line.high?.[i]]))],
     picture: () => {
-      const chart = current();
-      const bands = chart.lines.some((line) => line.low) ? ` Bands are ${data.confidence} intervals.` : "";
-      const subtitle = `Study “${data.study}”${chart.panels.length ? "" : `; ${state.view.name}`}.${bands}`;
-      return { title: chart.title, subtitle, traces: tracesOf(chart), layout: { ...layoutOf(chart), legend: { itemwidth: 40, traceorder: "normal" } } };
+      const bands = shown().some((line) => line.low?.some(Boolean)) ? ` Bands are ${data.confidence} intervals.` : "";
+      const whose = place.id.startsWith("comparison") ? state.view.group : place.id.startsWith("groups") ? data.views.find((view) => view.points === state.view.points).name : state.view.name;
+      return { title: current().title, subtitle: `Study “${data.study}”${whose && `; ${whose}`}.${bands}`, traces: tracesOf(shown()), layout: { ...layoutOf(place.id), legend: { itemwidth: 40, traceorder: "normal" } } };
     },
   });
 }

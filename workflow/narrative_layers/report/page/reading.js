@@ -2,17 +2,20 @@
 import { $, counted, element } from "dom";
 import { showOnly } from "filters";
 import { marked, matchingClasses, pickedRows, snippet } from "search";
-import { explore, state, watch } from "state";
+import { state, update, watch } from "state";
 import { classOf, data, neighboursIn, rows, titleOf } from "study";
 
 const PAGE = 100;
 const LABEL_BUTTONS = 5;
 const list = $("texts");
 let listed = [];
+let copies = new Map(); // by wording, the rows that have it
 
 function listUpTo(count) {
   const option = (row) => {
-    const node = element("div", { id: `text-${row}`, onclick: () => explore({ text: row }) }, element("b", {}, `${titleOf(row)} `), ...snippet(data.texts[row]));
+    const others = copies.get(data.texts[row]).length - 1;
+    const title = element("b", {}, `${titleOf(row)}${others ? `, and ${others} identical` : ""} `);
+    const node = element("div", { id: `text-${row}`, onclick: () => update({ text: row }) }, title, ...snippet(data.texts[row]));
     node.setAttribute("role", "option");
     return node;
   };
@@ -25,7 +28,7 @@ function labelButtons() {
   const button = ([factor, index]) => {
     const count = rows.filter((row) => classOf(factor, row) === index).length;
     const onclick = () => {
-      explore({ search: "" });
+      update({ search: "" });
       showOnly(factor, index);
     };
     return element("button", { onclick, title: "Show only these" }, `${data.classes[factor].names[index]} (${counted(count, "text")})`);
@@ -34,11 +37,15 @@ function labelButtons() {
 }
 
 watch(["view", "hidden", "search", "cell"], () => {
-  listed = pickedRows();
+  const picked = pickedRows();
+  copies = Map.groupBy(picked, (row) => data.texts[row]);
+  listed = [...copies.values()].map(([first]) => first);
   const given = state.cell ? ` that the probe most often gave to ${data.classes.author.names[state.cell[1]]}` : "";
   const by = state.cell ? ` by ${data.classes.author.names[state.cell[0]]}` : "";
   const words = state.search.trim() ? ` with “${state.search.trim()}”` : "";
-  $("found").replaceChildren(`${counted(listed.length, "text")}${words}${by}${given}.`, ...labelButtons());
+  const different = listed.length < picked.length ? `; ${listed.length.toLocaleString("en")} of them differ` : "";
+  const why = state.cell ? " The matrix gives a share, averaged over the probe's runs, which need not equal this count." : "";
+  $("found").replaceChildren(`${counted(picked.length, "text")}${words}${by}${given}${different}.`, why, ...labelButtons());
   list.replaceChildren();
   listUpTo(PAGE);
 });
@@ -51,7 +58,7 @@ list.onkeydown = (event) => {
   const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -Infinity, End: Infinity };
   if (!(event.key in steps) || !listed.length) return;
   event.preventDefault();
-  explore({ text: listed[Math.max(0, Math.min(listed.length - 1, listed.indexOf(state.text) + steps[event.key]))] });
+  update({ text: listed[Math.max(0, Math.min(listed.length - 1, listed.indexOf(state.text) + steps[event.key]))] });
 };
 
 watch(["view", "hidden", "search", "cell", "text"], () => {
@@ -64,28 +71,29 @@ watch(["view", "hidden", "search", "cell", "text"], () => {
   if (option) list.scrollTop = Math.min(option.offsetTop, Math.max(list.scrollTop, option.offsetTop + option.offsetHeight - list.clientHeight));
 });
 
-watch(["view", "layer", "search", "text"], () => {
-  if (state.text === null) {
-    const hint = "Choose a point, or a text in the list below, to read it beside its nearest neighbours. In the list, the arrow keys choose a text. Escape clears it.";
-    $("selection").replaceChildren(element("p", { className: "muted" }, hint));
-    return;
-  }
-  const [text, near] = [data.texts[state.text], neighboursIn(state)];
-  const original = data.originals[classOf("narrative", state.text)];
-  const card = (title, body) => [element("h3", {}, title), element("p", {}, ...marked(body))];
-  const neighbour = (row, rank) => {
-    const onclick = () => {
-      explore({ text: row });
-      $("chosen").focus({ preventScroll: true }); // the button that had the focus is gone
-    };
-    return element("button", { onclick }, element("b", {}, `${rank + 1}. ${titleOf(row)}`), element("span", {}, data.texts[row]));
+// The layer is not watched here, so that moving through the layers keeps the reader's place.
+watch(["search", "text", "beside"], () => {
+  const hint = "Choose a point, or a text in the list below, to read it. In the list, the arrow keys choose a text. Escape clears it.";
+  if (state.text === null) return $("chosen").replaceChildren(element("p", { className: "muted" }, hint));
+  const card = (title, body, label, changes) => {
+    const button = label ? element("button", { onclick: () => update(changes) }, label) : "";
+    return element("article", {}, button, element("h3", {}, title), element("p", {}, ...marked(body)));
   };
-  const clear = element("button", { onclick: () => explore({ text: null }) }, "Clear");
-  $("selection").replaceChildren(
-    element("div", { id: "chosen", tabIndex: 0 }, clear, ...card(titleOf(state.text), text), ...(original && original !== text ? card("Its original", original) : [])),
-    element("h3", {}, near.length ? `Nearest in the full vectors of layer ${state.layer}` : "At this layer, no text differs from it"),
-    element("div", { id: "neighbours" }, ...near.map(neighbour)),
-  );
+  const [text, original] = [data.texts[state.text], data.originals[classOf("narrative", state.text)]];
+  const cards = [card(titleOf(state.text), text, "Clear", { text: null })];
+  if (state.beside !== null) cards.push(card(titleOf(state.beside), data.texts[state.beside], "Choose", { text: state.beside }));
+  else if (original && original !== text) cards.push(card("Its original", original));
+  $("chosen").replaceChildren(...cards);
 });
 
-addEventListener("keydown", ({ key }) => key === "Escape" && state.text !== null && !$("enlarged").open && explore({ text: null }));
+watch(["view", "layer", "text"], () => {
+  const near = neighboursIn(state);
+  const neighbour = (row, rank) => {
+    const onclick = () => update({ beside: state.beside === row ? null : row });
+    return element("button", { onclick, title: "Read it beside the chosen text" }, element("b", {}, `${rank + 1}. ${titleOf(row)} `), element("span", {}, data.texts[row]));
+  };
+  const heading = near.length ? `Nearest of all texts, in the full vectors${state.view.layers > 1 ? ` of layer ${state.layer}` : ""}` : "No text has another vector here";
+  $("neighbours").replaceChildren(...(state.text === null ? [] : [element("h3", {}, heading), ...near.map(neighbour)]));
+});
+
+addEventListener("keydown", ({ key }) => key === "Escape" && state.text !== null && !$("enlarged").open && update({ text: null }));

@@ -14,30 +14,38 @@ function folded(text) {
   return text.replace(/[‘’ʼ`]/g, "'").replace(/[\u00c0-\u04ff\u1e00-\u1fff]/g, (letter) => (plain(letter).length === 1 ? plain(letter) : letter));
 }
 
-/** The search as whole words, where * stands for any letters. "Holmes" also finds "Holmes's". */
-function pattern() {
-  const query = folded(state.search.normalize("NFC").trim());
-  if (!query.replaceAll("*", "")) return null;
-  const body = query.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, `${LETTER}*`).replace(/\s+/g, "\\s+");
+/** One word or quoted phrase as whole words, where * stands for any letters. "Holmes" also finds "Holmes's". */
+function source(term) {
+  if (/^\*+$/.test(term)) return "\\*";
+  const body = term.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, `${LETTER}*`).replace(/\s+/g, "\\s+");
   const needsEdge = (character) => new RegExp(`${LETTER}|\\*`, "u").test(character);
-  const before = needsEdge(query[0]) ? `(?<!${LETTER})` : "";
-  const after = needsEdge(query.at(-1)) ? `(?!${LETTER}|'(?!s\\b)\\p{L})` : "";
-  return new RegExp(before + body + after, "giu");
+  return (needsEdge(term[0]) ? `(?<!${LETTER})` : "") + body + (needsEdge(term.at(-1)) ? `(?!${LETTER}|'(?!s\\b)\\p{L})` : "");
 }
 
-export const shownRows = () => rows.filter((row) => FACTORS.every((factor) => !state.hidden[factor].has(classOf(factor, row))));
+const sources = () => [...folded(state.search.normalize("NFC")).matchAll(/["“]\s*([^"“”]*[^"“”\s])\s*["”]|\S+/g)].map(([word, phrase]) => source(phrase ?? word));
+/** Finds any of the search's terms. */
+const pattern = () => (sources().length ? new RegExp(sources().join("|"), "giu") : null);
+
+/** A test of whether a text has all of them. */
+function hasAll() {
+  const patterns = sources().map((each) => new RegExp(each, "iu"));
+  return (text) => patterns.every((each) => each.test(text));
+}
+
+const inView = (row) => !state.view.group || data.classes.group.labels[classOf("group", row)] === state.view.group;
+export const shownRows = (hidden = state.hidden) => rows.filter((row) => inView(row) && FACTORS.every((factor) => !hidden[factor].has(classOf(factor, row))));
 
 export function pickedRows() {
-  const [wanted, { cell, view }] = [pattern(), state];
+  const [wanted, matches, { cell, view }] = [pattern(), hasAll(), state];
   if (wanted) foldedTexts ??= data.texts.map(folded);
   const inCell = (row) => classOf("author", row) === cell[0] && view.confusion.givenTo[row] === cell[1];
-  return shownRows().filter((row) => (!cell || inCell(row)) && (!wanted || foldedTexts[row].search(wanted) >= 0));
+  return shownRows().filter((row) => (!cell || inCell(row)) && (!wanted || matches(foldedTexts[row])));
 }
 
 /** The classes whose name or label the search finds, as [factor, index]. */
 export function matchingClasses() {
-  const wanted = pattern();
-  const finds = ({ names, labels }, index) => folded(`${names[index]}\n${labels[index]}`).search(wanted) >= 0;
+  const [wanted, matches] = [pattern(), hasAll()];
+  const finds = ({ names, labels }, index) => matches(folded(`${names[index]}\n${labels[index]}`));
   return wanted ? FACTORS.flatMap((factor) => [...data.classes[factor].names.keys()].filter((i) => finds(data.classes[factor], i)).map((i) => [factor, i])) : [];
 }
 

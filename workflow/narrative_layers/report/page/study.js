@@ -10,7 +10,7 @@ export const GLYPHS = [..."●■▲◆▼✚◀✖▶★"];
 
 export const classOf = (factor, row) => data.classes[factor].ofText[row];
 export const nameOf = (factor, row) => data.classes[factor].names[classOf(factor, row)];
-export const titleOf = (row) => [...FACTORS.map((factor) => nameOf(factor, row)), data.isOriginal[row] ? "original" : data.repeats[row]].join(" · ");
+export const titleOf = (row) => [...FACTORS.map((factor) => nameOf(factor, row)), data.isOriginal[row] ? "original" : `no. ${data.repeats[row]}`].join(" · ");
 
 const unpacked = new Map();
 
@@ -26,11 +26,11 @@ function layerOf(packed, Type, view, layer) {
 }
 
 /** x and y of the first text, then of the second, and so on. */
-export const pointsIn = ({ view, space, layer }) => layerOf(view.spaces[space], Float32Array, view, layer);
+export const pointsIn = ({ view, space, layer }) => layerOf(data.points[view.points].spaces[space], Float32Array, view, layer);
 
 export function neighboursIn({ view, layer, text }) {
   if (text === null) return [];
-  const all = layerOf(view.neighbours, Uint16Array, view, layer);
+  const all = layerOf(data.points[view.points].neighbours, Uint16Array, view, layer);
   const each = all.length / rows.length;
   return [...all.subarray(text * each, (text + 1) * each)].filter((row) => row !== text);
 }

@@ -1,0 +1,129 @@
+"""With the setting `by`: each group's evidence, and how the groups relate to each other."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from narrative_layers.evidence.accuracy import Fold, accuracy
+from narrative_layers.evidence.design import Design
+from narrative_layers.evidence.measure import measure_estimates, measure_layer
+from narrative_layers.evidence.probe import Features, Probe, features_at
+from narrative_layers.evidence.resampling import least_error
+from narrative_layers.evidence.sample import Sample
+from narrative_layers.evidence.settings import Settings
+from narrative_layers.formats.measured import Family, Measured
+from narrative_layers.geometry.arrays import Ints, standardise
+
+
+def matched_rows(sample: Sample, first: Ints, second: Ints, seed: int) -> tuple[Ints, Ints]:
+    """As many texts of each cell from one group as from the other, so that both have one design.
+
+    Otherwise a group could lead by having easier narratives, or more texts to train the probe on.
+    """
+    sides, random = [], np.random.default_rng(seed)
+    for rows in (first, second):
+        by_cell, own = defaultdict(list), sample.subset(rows)
+        for row in rows[np.intersect1d(own.distinct("narrative"), own.distinct("author"))]:
+            by_cell[sample.design.cell[row]].append(row)
+        sides.append(by_cell)
+    pairs: list[tuple[int, int]] = []
+    for cell in [cell for cell in sides[0] if cell in sides[1]]:
+        count = min(len(side[cell]) for side in sides)
+        drawn = (np.sort(random.permutation(side[cell])[:count]) for side in sides)
+        pairs += zip(*drawn, strict=True)
+    ours, theirs = np.array(sorted(pairs), dtype=np.intp).reshape(-1, 2).T
+    return ours, theirs
+
+
+def _naming_the_group(
+    features: Features, sample: Sample, settings: Settings
+) -> dict[str, Any] | None:
+    """The groups take the authors' place in a probe. An original is no product of its group."""
+    rows = sample.distinct("author")
+    rows = rows[(sample.group[rows] != "") & ~sample.original[rows]]
+    design = Design(sample.design.labels["narrative"], sample.group.tolist())
+    if not len(rows) or (probe := Probe.on(design, rows, "author", settings)) is None:
+        return None
+    found = accuracy(probe.folds(features), probe.design, "author", settings.seed)
+    if found.chance > 1 - 1e-9:
+        return None
+    return {"target": "group", **found.columns(settings, least_error(probe.design))}
+
+
+def _tested_on(folds: Sequence[Fold], probe: Probe, rows: Ints) -> Iterator[Fold]:
+    """The scores of some of a probe's texts, for the authors of those texts alone."""
+    is_kept = np.isin(np.arange(len(probe.rows)), rows)
+    authors = list(dict.fromkeys(probe.design.of_text["author"][rows]))
+    for fold in folds:
+        scores = fold.scores[is_kept[fold.held_out]][:, authors]
+        yield fold._replace(held_out=fold.held_out[rows], scores=scores)
+
+
+def _across_groups(
+    features: Features, sample: Sample, settings: Settings
+) -> Iterator[dict[str, Any]]:
+    """Fit the author's probe on one group, and try it on the unseen narratives of each."""
+    probe = Probe.on(
+        sample.design, sample.distinct("author"), "author", settings, len(sample.groups)
+    )
+    if probe is None:
+        return
+    group, authors = sample.group[probe.rows], probe.design.of_text["author"]
+    for teacher in sample.groups:
+        folds = list(probe.folds(features, fitted_on=group == teacher))
+        can_name = np.ones(len(group), dtype=bool)  # whether the text's author was learned
+        for fold in folds:
+            own = fold.scores[np.arange(len(fold.scores)), authors[fold.held_out]]
+            can_name[fold.held_out] &= np.isfinite(own)
+        for pupil in sample.groups:
+            rows = np.flatnonzero(can_name & (group == pupil))
+            if len(set(authors[rows])) > 1:
+                design = probe.design.subset(rows)
+                found = accuracy(_tested_on(folds, probe, rows), design, "author", settings.seed)
+                names = {"target": "author", "fitted_on": teacher, "tested_on": pupil}
+                yield names | found.columns(settings, least_error(design))
+
+
+def measure_groups(
+    family: Family,
+    vectors_at: Callable[[Ints], np.ndarray],
+    sample: Sample,
+    settings: Settings,
+    features: Features | None = None,
+) -> dict[Family, list[Measured]]:
+    """All texts together, each group, and each group as it is matched with each other one."""
+    found, everything = {}, np.arange(len(sample.design))
+    for group, rows in ({"": everything} | sample.groups).items():
+        own = features_at(features, rows) if features and group else features
+        found[family._replace(group=group)] = measure_layer(
+            vectors_at(rows), sample.subset(rows), settings, own, control=bool(family.control)
+        )
+    if not sample.groups:
+        return found
+    if features is None:
+        scaled = standardise(vectors_at(everything))
+
+        def features(train: Ints) -> np.ndarray:
+            return scaled
+
+    naming = _naming_the_group(features, sample, settings)
+    found[family][-1].tables["groups"] = [
+        *([naming] if naming else []),
+        *_across_groups(features, sample, settings),
+    ]
+    for pair in [] if family.control else combinations(sample.groups, 2):
+        first, second = (sample.groups[name] for name in pair)
+        matched = matched_rows(sample, first, second, settings.seed)
+        is_whole = np.array_equal(matched[0], first) and np.array_equal(matched[1], second)
+        for group, rival, rows in zip(pair, pair[::-1], matched, strict=True):
+            if is_whole:
+                measured = [each.for_contrasts() for each in found[family._replace(group=group)]]
+            elif len(rows) > 1:
+                measured = measure_estimates(vectors_at(rows), sample.design.subset(rows), settings)
+            else:
+                continue
+            found[family._replace(group=group, matched_with=rival)] = measured
+    return found

@@ -1,0 +1,78 @@
+"""The line charts that charts.py describes, as one figure with a panel for each."""
+
+import math
+import textwrap
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+
+from narrative_layers.figures.charts import Chart, describe
+from narrative_layers.figures.style import MARKERS, Style, style_line_chart
+from narrative_layers.formats.results import Results
+
+
+def _draw(axes: Axes, chart: Chart, title_width: int) -> None:
+    for line in chart.lines:
+        x, y = (np.array(values, dtype=float) for values in (line.x, line.y))
+        plain = "_" if len(x) == 1 else ""  # a line through one point would not show
+        marker = plain if line.shape is None else MARKERS[line.shape]
+        look = {"color": line.colour, "linestyle": line.dash, "marker": marker}
+        axes.plot(x, y, label=line.name, markersize=12 if marker == "_" else 2.8, **look)  # type: ignore[arg-type]
+        if line.low and line.high:
+            low, high = (np.array(values, dtype=float) for values in (line.low, line.high))
+            alone = len(x) == 1
+            axes.fill_between(
+                x, low, high, color=line.colour, alpha=0.5 if alone else 0.12, linewidth=int(alone)
+            )
+    axes.set_title(textwrap.fill(chart.title, title_width))
+    style_line_chart(axes, by_layer=chart.x_label == "Layer")
+    if chart.percent:
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.set_ylim(bottom=0)
+    if chart.logarithmic:
+        ticks = np.array(chart.lines[0].x, dtype=float)
+        axes.set_xscale("log")
+        axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+        axes.minorticks_off()
+
+
+def draw_charts(results: Results, style: Style, title: str, kind: str, **options: Any) -> Figure:
+    charts = describe(results, kind, **options)
+    columns = (
+        1 if len(charts) < 2 else 2 if style.narrow or len(charts) <= 6 else 3 + (len(charts) > 9)
+    )
+    rows, names = math.ceil(len(charts) / columns), {line.name for c in charts for line in c.lines}
+    legend_columns = 1 if style.narrow else 2 if max(map(len, names), default=0) > 30 else 3
+    panel_height = 2.8 if len(charts) < 3 else 4 / columns
+    height = 0.9 + rows * panel_height + 0.17 * len(names) / legend_columns
+    page = Figure(figsize=(style.width, height), layout="constrained")
+    subject = f": {results.view_name()}" if kind != "comparison" else ""
+    page.suptitle(style.wrap(title.format(by=results.names["by"]) + subject), weight="bold")
+    if not charts:
+        page.text(0.5, 0.3, "This study's design leaves nothing to draw here.", ha="center")
+        return page
+    entries, first_with_label = dict[str, Line2D](), dict[str, Axes]()
+    for index, chart in enumerate(charts):
+        axes = page.add_subplot(
+            rows, columns, index + 1, sharey=first_with_label.get(chart.y_label)
+        )
+        first_with_label.setdefault(chart.y_label, axes)
+        _draw(axes, chart, round(12 * style.width / columns))
+        axes.set_xlabel(chart.x_label if index + columns >= len(charts) else "")
+        if index % columns == 0 or chart.y_label != charts[index - 1].y_label:
+            axes.set_ylabel(chart.y_label)
+        entries |= {line.name: drawn for line, drawn in zip(chart.lines, axes.lines, strict=True)}
+    has_bands = any(any(line.low or []) for chart in charts for line in chart.lines)
+    page.legend(
+        entries.values(),
+        [style.wrap(name) for name in entries],
+        title=f"Bands are {results.confidence} intervals." if has_bands else None,
+        loc="outside lower center",
+        ncols=legend_columns,
+        handlelength=3,
+    )
+    return page

@@ -1,0 +1,37 @@
+"""words.csv: the words and marks that set each author apart."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from narrative_layers.corpus.overlap import words
+from narrative_layers.evidence.keyness import key_terms
+from narrative_layers.evidence.sample import Sample
+from narrative_layers.evidence.settings import Settings
+from narrative_layers.files import read_json
+from narrative_layers.formats.corpus import read_corpus
+from narrative_layers.formats.tables import write_table
+from narrative_layers.formats.words import COLUMNS
+
+
+def run(
+    corpus: Path,
+    survey: Path,
+    table: Path,
+    *,
+    settings: dict[str, Any],
+    described: dict[str, dict[str, str]],
+) -> None:
+    """`described` has, by group and author, what the rewriter was told about that style."""
+    texts = read_corpus(corpus)
+    sample, found = Sample.of(texts, read_json(survey)), []
+    for group, rows in ({"": np.arange(len(texts))} | sample.groups).items():
+        rows = rows[sample.subset(rows).distinct("author")]
+        prompts = [own for name, own in described.items() if group in ("", name)]
+        wording = [texts[row].text for row in rows]
+        for row in key_terms(wording, sample.design.subset(rows), Settings(**settings)):
+            told = words(" ".join(prompt.get(row["author"], "") for prompt in prompts))
+            found.append(row | {"group": group, "in_prompt": row["term"] in told})
+    write_table(table, pd.DataFrame(found, columns=COLUMNS), grouped=bool(sample.groups))
