@@ -1,5 +1,6 @@
 """The texts that the browser tests use, and ways to read the report's page."""
 
+import csv
 import os
 import shutil
 
@@ -24,6 +25,8 @@ ROWS = [
     for narrative, text in EXCERPTS.items()
     for author, ending in zip(AUTHORS, ENDINGS, strict=True)
 ]
+MANNERS = {"Austen": "Indeed", "Melville": "Ahoy", "Poe": "Nevermore", "Twain": "Reckon"}
+FILLER = " ".join(EXCERPTS.values()).lower().replace(".", "").split()
 
 
 def drawn(page):
@@ -45,4 +48,21 @@ def point_at(page, row):
 def saved(page, chart, kind):
     with page.expect_download() as download:
         page.locator(f"[data-save={chart}]").get_by_role("button", name=kind).click()
-    return download.value.path()
+    return download.value
+
+
+def saved_table(page, chart):
+    return list(csv.DictReader(saved(page, chart, "CSV").path().read_text("utf-8").splitlines()))
+
+
+def lines_of(page, chart):
+    """The curves by name, once the chart has been drawn for the current view."""
+    page.evaluate("import('lines').then((lines) => (window.waiting = lines.waiting))")
+    page.wait_for_function("waiting.size === 0")
+    traces = page.evaluate("id => document.getElementById(id).data", chart)
+    return {trace["name"]: trace for trace in traces if trace.get("hoverinfo") != "skip"}
+
+
+def unfold(page):
+    page.evaluate("document.querySelectorAll('details').forEach((part) => (part.open = true))")
+    page.wait_for_timeout(50)

@@ -5,11 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from playwright.sync_api import sync_playwright
 
-from browser import BROWSER, LAPTOP, ROWS
+from browser import BROWSER, FILLER, LAPTOP, MANNERS, ROWS
 from fault_server import FaultServer
 from narrative_layers.models.hub import download
 from study import CHAT_MODEL, KEY, ROOT, Study, wait_until
@@ -31,8 +32,10 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     for item in items:
         # The tests that share one of these go to one process, so that it is made once.
-        for fixture in {"marked_up", "bases"}.intersection(item.fixturenames):
-            item.add_marker(pytest.mark.xdist_group(fixture))
+        if {"marked_up", "shelf"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group("reports"))
+        elif "bases" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("bases"))
         if "slow" in item.keywords and not config.getoption("--slow"):
             item.add_marker(pytest.mark.skip(reason="takes minutes: make test ARGS=--slow"))
 
@@ -130,6 +133,28 @@ def marked_up(tmp_path_factory):
     return study
 
 
+@pytest.fixture(scope="session")
+def shelf(tmp_path_factory):
+    """Works in two periods, one of them anonymous, with given vectors that have no layers."""
+    folder, random = tmp_path_factory.mktemp("shelf"), np.random.default_rng(0)
+    works = [(author, number) for author in MANNERS for number in range(6)] + [("Anonymous", 0)]
+    rows, vectors = [], []
+    for author, number in works:
+        hand = {"Anonymous": "Poe"}.get(
+            author, "Melville" if (author, number) == ("Austen", 0) else author
+        )
+        for _ in range(4):
+            filler = " ".join(random.choice(FILLER, 30))
+            period = ("early", "late")[number // 3]
+            rows.append((f"{author[:2]} {number}", author, f"{MANNERS[hand]} {filler}.", period))
+            vectors.append(3 * np.eye(24)[list(MANNERS).index(hand)] + 0.5 * random.normal(size=24))
+    np.save(folder / "given.npy", vectors)
+    study = Study.of_table(folder, "given.npy", rows, "period", by="period")
+    (folder / "matplotlibrc").write_text("axes.formatter.use_mathtext: True\nsavefig.bbox: tight")
+    study.run()
+    return study
+
+
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
@@ -149,7 +174,7 @@ def open_report(browser):
         page.on("pageerror", lambda error: problems.append(error))
         page.on("request", lambda r: r.url.startswith(("http", "ws")) and problems.append(r.url))
         page.goto((study.results / "report.html").as_uri() + address)
-        page.wait_for_selector("#layers-probe-author .main-svg")
+        page.wait_for_selector("#evidence-probe-author .main-svg")
         return page
 
     yield opened

@@ -40,9 +40,12 @@ def _works(random, authors, fewest):
 
 class RandomStudy(Simulated):
     """Whatever is not given is drawn. `style` is the size of the authors' effects, where 1 is that
-    of a typical cell's own departure from its narrative and author."""
+    of a typical cell's own departure from its narrative and author. Another `draw` has the
+    same design and effects, with new noise."""
 
-    def __init__(self, seed, style=0.0, kind=None, authors=None, groups=None, spread=None):
+    def __init__(
+        self, seed, style=0.0, kind=None, authors=None, groups=None, spread=None, draw=None
+    ):
         self.seed, self.random = seed, np.random.default_rng([seed, 22])
         random = self.random
         self.kind = kind or random.choice(KINDS)
@@ -74,8 +77,9 @@ class RandomStudy(Simulated):
         # What a work is about cannot be subtracted, so it is part of the work's own departure.
         content = np.where(tells.sum(axis=1) > 1, random.uniform(0.3, 2), 0.4)[narrative, None]
         cells = content * (effects(narrative) + random.uniform(0, 1.5) * effects(topic[narrative]))
-        cells += spreads * tails(random, cells.shape)
-        noise = random.uniform(0.3, 1) * spreads[cell] * tails(random, (len(cell), width))
+        noise_from = random if draw is None else np.random.default_rng([seed, 23, draw])
+        cells += spreads * tails(noise_from, cells.shape)
+        noise = random.uniform(0.3, 1) * spreads[cell] * tails(noise_from, (len(cell), width))
         x = (cells + style * effects(author))[cell] + noise
         # Real dimensions are correlated, and have their own scales and means.
         mixing = np.eye(width) + random.uniform(0, 1) * effects(np.arange(width)) / width**0.5

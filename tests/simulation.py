@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from narrative_layers.evidence.accuracy import accuracy
 from narrative_layers.evidence.adjustment import adjust
 from narrative_layers.evidence.contrasts import contrasts
 from narrative_layers.evidence.design import Design
@@ -11,6 +12,7 @@ from narrative_layers.evidence.measure import (
     add_surface_share,
     measure_layer,
 )
+from narrative_layers.evidence.probe import Probe
 from narrative_layers.evidence.resampling import least_error
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
@@ -30,6 +32,8 @@ class Simulated:
     `sizes` gives the texts in each cell, as narratives x authors.
     """
 
+    within = None
+
     def __init__(
         self, seed, author=0.0, narrative=1.0, shape=(10, 5, 3), keep=1.0, sizes=None, cell=0.7
     ):
@@ -46,7 +50,7 @@ class Simulated:
 
     @property
     def design(self):
-        return Design(self.narrative.tolist(), self.author.tolist())
+        return Design(self.narrative.tolist(), self.author.tolist(), self.within)
 
     @property
     def sample(self):
@@ -149,6 +153,11 @@ class Simulated:
         return view
 
 
+def probe(features, design, factor, settings):
+    plan = Probe.on(design, np.arange(len(design)), factor, settings)
+    return accuracy(plan.folds(features), plan.design, factor, settings.seed)
+
+
 def views(families):
     """What the report would be given, for each family that is no control."""
     rows = {family: [each.row for each in layers] for family, layers in families.items()}
@@ -156,9 +165,18 @@ def views(families):
     compared = contrasts(families, Settings())
     words = {factor: factor for factor in ("narrative", "author")}
     return [
-        View(name, pooling, words, own, controls, [c for c in compared if c.encoder == name])
-        for (control, name, pooling), own in rows.items()
-        if not control
+        View(
+            name,
+            name,
+            pooling,
+            words,
+            own,
+            controls,
+            [c for c in compared if (c.encoder, c.group) == (name, group)],
+            group,
+        )
+        for (control, name, pooling, group, matched_with), own in rows.items()
+        if not control and not matched_with
     ]
 
 

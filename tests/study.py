@@ -90,11 +90,11 @@ class Study:
         return study
 
     @classmethod
-    def of_table(cls, folder, encoder, rows, **config):
+    def of_table(cls, folder, encoder, rows, *labels, **config):
         base = {"study": "small", "corpus": "texts.csv", "figures": {"dpi": 50}}
         study = cls(folder, base | {"encoders": [str(encoder)]} | config)
         with (folder / "texts.csv").open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([("narrative", "author", "text"), *rows])
+            csv.writer(file).writerows([("narrative", "author", "text", *labels), *rows])
         return study
 
     def copy_to(self, folder, *, without=()):

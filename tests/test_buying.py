@@ -8,7 +8,6 @@ import yaml
 from snakemake.cli import parse_config
 
 from fault_server import FaultServer, completion, passage, prompt, retelling
-from narrative_layers.config import Rewriter
 from narrative_layers.engine.spelling import validate_as_written
 from narrative_layers.files import digest
 from narrative_layers.formats.corpus import read_corpus
@@ -88,7 +87,7 @@ def test_designs_that_are_too_small(narratives, authors, least_p):
 def test_the_plan_says_when_it_leaves_out_reasoning(name, change, warned):
     rewriter = yaml.safe_load((ROOT / f"config/{name}.yaml").read_bytes())["rewriter"] | change
     tasks = [task for task in tasks_of(2, 2, rewriter=rewriter) if not task.original]
-    assert ("reasoning tokens" in describe_plan(tasks, Rewriter(**rewriter))) == warned
+    assert ("reasoning tokens" in describe_plan(tasks)) == warned
 
 
 def test_the_blocks_in_the_docs_are_valid():

@@ -9,11 +9,10 @@ from scipy.stats import binom
 
 from narrative_layers.evidence.fidelity import resemblance
 from narrative_layers.evidence.permutation import adjust_across_layers
-from narrative_layers.evidence.probe import probe
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.report.verdict import Verdict, dominant, verdict
 from random_designs import RandomStudy
-from simulation import Simulated, allowed
+from simulation import Simulated, allowed, probe
 
 CLAIMS = {Verdict.STYLE, Verdict.WORKS}
 MOST_WRONG, LEAST_FOUND = 0.065, 0.9
@@ -156,9 +155,9 @@ def test_knowing_the_topic_does_not_lift_the_probe_above_chance():
     sizes[20:, 2:] = 0
     study = Simulated(1, sizes=sizes)
     study.x[study.narrative < 20] += 5
-    result = probe(lambda _: study.x, study.design, np.arange(len(study.x)), "author", Settings())
+    result = probe(lambda _: study.x, study.design, "author", Settings())
     assert result.chance > 0.4
-    assert result.accuracy == pytest.approx(result.chance, abs=0.05)
+    assert result.value == pytest.approx(result.chance, abs=0.05)
 
 
 GDV_DESIGNS = {

@@ -15,7 +15,9 @@ POE = {"name": "poe", "style": "Poe"}
 
 def all_keys(section=Config, prefix=""):
     for name, field in section.model_fields.items():
-        if inner := section_in(field.annotation):
+        if name == "rewriters":  # whose other keys are those of `rewriter`
+            yield "rewriters"
+        elif inner := section_in(field.annotation):
             yield from all_keys(inner, f"{prefix}{name}.")
         else:
             yield prefix + name
@@ -91,7 +93,7 @@ def excerpt_task(tmp_path, content, **rewriter):
     (tmp_path / "a.txt").write_bytes(content)
     narratives = [{"name": "a", "file": str(tmp_path / "a.txt")}]
     config = validate({"narratives": narratives, "authors": [POE], "rewriter": rewriter})
-    return plan_tasks(config)["a", "poe", 1]
+    return plan_tasks(config)["a/poe/1"]
 
 
 def test_an_excerpt_saved_on_windows_asks_the_same(tmp_path):

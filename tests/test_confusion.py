@@ -14,7 +14,7 @@ def tables(folder, study, layers):
     pairs = enumerate(zip(study.narrative, study.author, strict=True))
     write_corpus(folder / "corpus", [Text(f"n{n}", f"00{a}", i, False, "") for i, (n, a) in pairs])
     measured = study.measured(layers, permutations=19)
-    write_measured(folder / "layers", Family(None, "encoder", "cls"), measured)
+    write_measured(folder / "layers", {Family(None, "encoder", "cls"): measured})
     paths = [folder / name for name in ("confusion", "attributions", "predictions")]
     confusion.run(folder / "corpus", [folder / "layers"], *paths)
     return [each.row for each in measured], *map(read_table, paths)

@@ -10,11 +10,12 @@ from narrative_layers.evidence import matching
 from narrative_layers.evidence.contrasts import contrasts
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.formats.measured import Family
+from narrative_layers.report.ablations import describe_ablations
 from narrative_layers.report.answers import answers
-from narrative_layers.report.comparison import winners
-from narrative_layers.report.findings import details, summary
+from narrative_layers.report.comparison import compare
+from narrative_layers.report.layers import by_chart
 from narrative_layers.report.verdict import Verdict
-from narrative_layers.report.wording import difference_text
+from narrative_layers.report.wording import gap_text
 from simulation import AUTHOR_EFFECTS, Simulated, allowed, views
 from test_calibration import EIGHT_AND_TWO, SHELVES
 
@@ -74,7 +75,12 @@ def test_a_planted_difference_is_found(design, seeds):
         study, layers = equal_layers(DESIGNS[design], seed, 6, size=0)
         layers[2] += 2 * AUTHOR_EFFECTS[study.author]
         [view] = views({FIRST: measured(study, layers)})
-        found.append([view.strongest_layers("author", m) == [2] for m in ("gdv", "probe")])
+        found.append(
+            [
+                [r.layer for r in view.weaker_layers("author", m)] == [0, 1, 3, 4, 5]
+                for m in ("gdv", "probe")
+            ]
+        )
     by_gdv, by_probe = np.mean(found, axis=0)
     print(f"\n{design}: the peak alone is named by the GDV {by_gdv:.0%}, the probe {by_probe:.0%}")
     assert by_gdv >= (0.8 if design in ("balanced", "cells of 8 and 2") else 0.2)
@@ -126,7 +132,10 @@ def test_no_lead_is_claimed_over_a_control_below_chance():
     ablated = Family("shuffled", "first", "mean")
     control[1].row.layer = None  # as for features that need no model
     [view] = views({FIRST: with_style([1]), CHARACTERS: control})
-    for sentence in (summary(view)["Recognition"], answers(view)["Strength"]):
+    for sentence in (
+        by_chart(view)["probe-author"],
+        answers(view)["How strong is it, beside the narrative?"],
+    ):
         assert "not compared" in sentence
         assert "itself below chance" in sentence
     # An ablation that takes a clear effect down to chance has still done something.
@@ -145,7 +154,7 @@ def test_a_layer_is_no_peak_for_what_shuffled_labels_give_too(seeds):
         )
         [view] = views({FIRST: tight.measured([tight.x, loose.x], 99, control=True)})
         assert view.rows("author")[0].gdv < view.rows("author")[1].gdv
-        named.append(len(view.strongest_layers("author", "gdv")) == 1)
+        named.append(bool(view.weaker_layers("author", "gdv")))
     print(f"\na peak is named in {np.mean(named):.1%}")
     assert np.mean(named) <= allowed(named)
 
@@ -173,7 +182,7 @@ def test_clear_agrees_with_the_interval_and_the_p_at_any_confidence(confidence):
     assert {row.clear for row in rows} == {True, False}
     for row in rows:
         assert row.clear == (row.p_adjusted < 1 - confidence)
-        low, high = map(float, difference_text(row).split("interval ")[1].split(" to "))
+        low, high = map(float, gap_text(row).split("interval of ")[1].split(" to "))
         assert row.clear == (low * high > 0)
         assert row.high - row.difference > row.margin_unadjusted
 
@@ -187,11 +196,12 @@ def with_style(sizes, seed=3):
     )
 
 
-def test_a_peak_that_cannot_be_told_from_its_neighbours_is_a_range():
+def test_only_layers_that_were_shown_to_be_weaker_are_called_so():
     [view] = views({FIRST: with_style([0, 0.3, 1, 1, 1, 0.3])})
-    assert "somewhere among layers 2\N{EN DASH}4." in summary(view)["Clustering"]
+    assert by_chart(view)["gdv-author"].endswith("weaker at layers 0\N{EN DASH}1 and 5.")
     [view] = views({FIRST: with_style([1, 1, 1])})
-    assert summary(view)["Clustering"].endswith("; no layer stands out.")
+    assert "No layer was shown to be weaker" in by_chart(view)["gdv-author"]
+    assert "the later layers add nothing" in by_chart(view)["gdv-author"]
 
 
 def test_one_token_at_layer_0_is_neither_the_peak_nor_the_answer():
@@ -199,41 +209,56 @@ def test_one_token_at_layer_0_is_neither_the_peak_nor_the_answer():
     [last], [mean] = (views({Family(None, "x", p): layers}) for p in ("last", "mean"))
     assert mean.peak("author", "gdv").layer == 0 < last.peak("author", "gdv").layer
     assert {row.against_layer for row in last.contrasts} <= {1, 2}
-    assert "layer 0" not in " ".join(details(last))
-    assert "only the last token" in summary(last)["Left out"]
-    assert "Left out" not in summary(mean)
+    assert "layer 0" not in " ".join(by_chart(last).values())
     assert (last.verdict, mean.verdict) == (Verdict.NOT_DETECTED, Verdict.STYLE)
+
+
+def test_vectors_without_layers_get_no_word_on_layers():
+    [view] = views({Family(None, "x.npy", "given"): with_style([1]), CHARACTERS: with_style([0.2])})
+    assert "layer" not in " ".join([*by_chart(view).values(), *answers(view).values()])
 
 
 @pytest.mark.parametrize(
     ("size", "simplified", "words"),
     [
-        (0.2, False, "is above"),
+        (0.2, False, "are ahead"),
         (0.2, True, "not compared"),
-        (0.45, False, "cannot tell that from"),
-        (3, True, "is below"),
+        (0.45, False, "cannot tell the two apart"),
+        (3, True, "are behind"),
     ],
 )
-def test_above_and_below_rest_on_the_paired_test(size, simplified, words):
+def test_ahead_and_behind_rest_on_the_paired_test(size, simplified, words):
     control = with_style([size])
     control[1].row.probe_simplified = simplified
     [view] = views({FIRST: with_style([0, 0.45]), CHARACTERS: control})
-    assert words in details(view)[2]
-    assert words in summary(view)["Recognition"]
+    assert words in by_chart(view)["probe-author"]
 
 
-def test_the_winner_among_encoders_of_different_depths():
-    heading = "Tightest clusters by author"
-    weak, strong = with_style([0, 0.3]), with_style([0, 0.5, 1.5])
-    assert winners(views({FIRST: strong, SECOND: weak}))[heading] == "first beats second."
-    assert winners(views({FIRST: weak, SECOND: strong}))[heading].endswith(") beats first.")
-    assert winners(views({FIRST: weak, SECOND: weak}))[heading].startswith("no clear winner")
+def test_an_ablation_is_judged_at_every_layer_and_not_only_at_the_best():
+    untrained = Family("random weights", "first", "mean")
+    [view] = views({FIRST: with_style([2, 0.6, 0.6]), untrained: with_style([2, 0.1, 0.1])})
+    sentence = describe_ablations(view)["Random weights"]
+    assert "Naming the author becomes clearly weaker at layers 1\N{EN DASH}2, by " in sentence
+
+
+def clustering_by_author(families):
+    columns = compare({view.name: view for view in views(families)})
+    return next(column for column in columns if column.title == "Clustering by author")
+
+
+def test_the_best_encoder_is_named_with_the_rivals_that_it_beats():
+    weak, strong, third = with_style([0, 0.3]), with_style([0, 0.5, 1.5]), Family(None, "z", "mean")
+    column = clustering_by_author({FIRST: weak, SECOND: strong, third: with_style([0, 1.49])})
+    assert column.sentence.startswith("The tightest is second, with -")
+    assert " at layer 2. It clearly beats first (by 0." in column.sentence
+    assert column.sentence.endswith("It cannot be told from z.")
+    assert [name for name, (_, _, is_best) in column.cells.items() if is_best] == ["second"]
+    assert clustering_by_author({FIRST: weak, SECOND: weak}).sentence.startswith("All have")
 
 
 def test_what_could_not_be_tested_is_not_called_equal():
     study = Simulated(1, shape=(2, 4, 5))
     layers = measured(study, [study.x, study.x + 3 * AUTHOR_EFFECTS[study.author], study.x])
-    both = views({FIRST: layers, SECOND: layers[:2]})
-    assert summary(both[0])["Clustering"].endswith("this design cannot compare layers.")
-    assert "cannot be told" not in " ".join(details(both[0]))
-    assert "allows no test" in winners(both)["Tightest clusters by author"]
+    assert by_chart(views({FIRST: layers})[0])["gdv-author"].endswith("cannot compare layers.")
+    sentence = clustering_by_author({FIRST: layers, SECOND: layers[:2]}).sentence
+    assert sentence.endswith("allow no test against second.")

@@ -46,6 +46,7 @@ EXCERPT_CHANGES = {
     "rewriter.timeout": (200, RECORD_ONLY),
     "rewriter.prices.input": (2, RECORD_ONLY),
     "rewriter.prices.output": (2, RECORD_ONLY),
+    "rewriters": ([{"name": "usual"}, {"name": "hot", "temperature": 0.9}], "rewrite"),
     "encoders": (["other-encoder"], "embed"),
     "poolings": (["mean", "cls"], "embed"),
     "ablations": (["shuffled"], "ablate"),
@@ -76,6 +77,8 @@ TABLE_CHANGES = {
     "table.columns.text": ("summary", "read_corpus"),
     "table.columns.repeat": ("number", "read_corpus"),
     "table.columns.original": ("first", "read_corpus"),
+    "by": ("first_half", "read_corpus"),
+    "within": ("genre", "read_corpus"),
     "reference": ("real.csv", "fidelity"),
     "table.encoding": ("cp1252", "read_corpus"),
     "table.sheet": ("Sheet", "read_corpus"),
@@ -90,9 +93,29 @@ CHANGES = EXCERPT_CHANGES | TABLE_CHANGES
 def write_tables(folder):
     import openpyxl
 
-    header = ["narrative", "author", "text", "group", "summary", "number", "first"]
+    header = [
+        "narrative",
+        "author",
+        "text",
+        "group",
+        "summary",
+        "number",
+        "first",
+        "first_half",
+        "genre",
+    ]
     rows = [
-        [name, author, f"{text} Café {author} {n}.", n % 3 + i, text[n:], n + 9, int(n == 0)]
+        [
+            name,
+            author,
+            f"{text} Café {author} {n}.",
+            n % 3 + i,
+            text[n:],
+            n + 9,
+            int(n == 0),
+            n % 2,
+            i // 2,
+        ]
         for i, (name, text) in enumerate(EXCERPTS.items())
         for n, author in enumerate("aabbcc")
     ]

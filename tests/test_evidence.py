@@ -13,15 +13,15 @@ from narrative_layers.evidence.controls import character_features, word_features
 from narrative_layers.evidence.copies import exact_copies, near_copies
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.folds import splits
-from narrative_layers.evidence.probe import class_scores, probe
+from narrative_layers.evidence.probe import class_scores
 from narrative_layers.evidence.resampling import LEFT_OUT, CellDistances
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.evidence.surface import KINDS, surface_features
 from narrative_layers.evidence.variance import variance_shares
 from narrative_layers.geometry.arrays import standardise
 from narrative_layers.geometry.gdv import gdv
-from narrative_layers.report.findings import details
-from simulation import WIDTH, Simulated
+from narrative_layers.report.layers import clustering
+from simulation import WIDTH, Simulated, probe
 from study import ROOT
 
 
@@ -80,7 +80,7 @@ def test_probe_equals_scikit_learn(train_rows):
     reference = make_pipeline(StandardScaler(), RidgeClassifier(100, class_weight="balanced"))
     expected = reference.fit(x[train], labels[train]).predict(x[~train])
     assert np.array_equal(
-        class_scores(lambda _: x, rows, design, "author", ~train)[0].argmax(1), expected
+        class_scores(lambda _: x, rows, design, "author", train, ~train)[0].argmax(1), expected
     )
 
 
@@ -105,14 +105,14 @@ def test_the_character_control_is_as_strong_as_the_usual_recipe(rewrites, monkey
     usual.fit([texts[row] for row in rows[~held_out]], authors[~held_out])
     expected = usual.predict([texts[row] for row in rows[held_out]])
     features = character_features(texts)
-    scores, simplified = class_scores(features, rows, design, "author", held_out)
+    scores, simplified = class_scores(features, rows, design, "author", ~held_out, held_out)
     assert np.mean(scores.argmax(1) == expected) > 0.95
     assert not simplified
 
     monkeypatch.setattr(ridge, "_MAX_SPARSE_WORK", 0)
-    result = probe(features, design, rows, "narrative", Settings(folds=2))
+    result = probe(features, design, "narrative", Settings(folds=2))
     assert result.simplified
-    assert result.accuracy > 0.9
+    assert result.value > 0.9
 
 
 def test_vocabulary_is_fitted_inside_the_fold():
@@ -137,13 +137,11 @@ def test_each_fold_has_one_book_by_every_author():
 
 def test_the_probe_hardly_depends_on_the_seed_and_drops_no_author():
     study = books(1)
-    rows = np.arange(len(study.x))
     results = [
-        probe(lambda _: study.x, study.design, rows, "author", Settings(seed=seed))
-        for seed in range(12)
+        probe(lambda _: study.x, study.design, "author", Settings(seed=seed)) for seed in range(12)
     ]
     assert {result.chance for result in results} == {1 / 8}
-    assert np.std([result.accuracy for result in results]) < 0.025
+    assert np.std([result.value for result in results]) < 0.025
 
 
 def test_copies(rewrites):
@@ -177,7 +175,10 @@ def test_unequal_cells_keep_the_papers_gdv_and_test_another():
     assert row.gdv == pytest.approx(gdv(study.x, study.author))
     assert row.gdv < 0 < row.gdv_tested
     assert row.texts_tested == 300
-    assert "On the 300 texts tested" in details(study.view())[1]
+    assert (
+        f"of 300 texts, where it is {row.gdv_tested:.3f}, against {row.gdv_null:.3f}"
+        in clustering(study.view(), "author")
+    )
 
 
 def test_constant_layer():
@@ -204,7 +205,7 @@ def test_a_class_of_one_spoils_only_its_own_gdv():
     assert narrative.p_value == author.p_value == 0.01
     assert author.gdv is None
     assert "99 has only one text" in author.note
-    assert "adjusted p = 0.01" in details(study.view())[1]
+    assert "(p = 0.01)" in clustering(study.view(), "author")
     assert author.chance == pytest.approx(0.2)
 
 
@@ -233,7 +234,7 @@ def test_books_get_the_full_evidence():
     assert author.variance_share == pytest.approx((between**2).sum() / (scaled**2).sum())
     assert work.gdv_within < 0
     assert author.gdv_low < author.gdv < author.gdv_high
-    assert "whole works are shuffled" in details(study.view())[1]
+    assert "whole works are shuffled" in clustering(study.view(), "author")
 
 
 def test_a_single_work_a_short_work_and_a_shared_title():

@@ -44,6 +44,6 @@ def test_a_projection_a_statistic_and_a_figure(study, guide):
         '<option value="tsne">t-SNE',
         '"tsne":"',
         "t-SNE (perplexity 30)",
-        "<b>distances",
+        "The mean distance of each narrative and author",
     ):
         assert words in page

@@ -186,7 +186,7 @@ def test_attempts_written_ahead_are_the_ones_asked_for_later(tmp_path):
         "rewriter": {"model": str(tmp_path), "max_tokens": 30},
     }
     tasks, log = plan_tasks(validate(config)), tmp_path / "model.log"
-    task = tasks["storm", "poet", 1]
+    task = tasks["storm/poet/1"]
     with closing(LocalChat(str(tmp_path), 1, 64, log)) as chat:
         ahead = [chat.ask(task, attempt).raw for attempt in range(3)]
         chat.release(task)
@@ -195,7 +195,7 @@ def test_attempts_written_ahead_are_the_ones_asked_for_later(tmp_path):
         assert [chat.ask(task, attempt).raw for attempt in range(3)] == ahead
         assert len(set(ahead)) == 3
         with pytest.raises(PromptRefusedError, match="context"):
-            chat.ask(tasks["long", "poet", 1], 0)
+            chat.ask(tasks["long/poet/1"], 0)
         chat.close()  # as when the system kills it for its memory
         with pytest.raises(UserError, match="ran out of memory"):
             chat.ask(tasks["storm", "judge", 1], 0)

@@ -8,7 +8,7 @@ from narrative_layers.evidence.localisation import add_localisation
 from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.measured import Measured
 from narrative_layers.geometry.arrays import standardise
-from narrative_layers.report.makeup import describe_localisation
+from narrative_layers.report.localisation import describe_localisation
 from simulation import WIDTH, Simulated, allowed
 from test_calibration import EIGHT_AND_TWO, SHELVES
 
@@ -57,7 +57,7 @@ def test_the_sentence_names_the_layer_and_constant_units_fool_nothing():
     study = Simulated(1, 0.3)
     padded = np.hstack([spread(study), np.zeros((len(study.x), 5 * UNITS))])
     view = study.view([np.ones_like(padded), padded, in_a_few_units(study)])
-    narrative, author, _ = describe_localisation(view)
+    narrative, author = describe_localisation(view)
     assert narrative.startswith("The narrative was not shown to be localised.")
     assert author.startswith("The author is localised at layer 2.")
 
@@ -79,7 +79,7 @@ def test_units_that_hold_single_works_are_not_taken_for_the_authors(seeds):
     assert np.mean(wrong) <= allowed(seeds)
 
 
-@pytest.mark.parametrize(("p", "said"), [(0.04, "is localised"), (0.06, "No test showed")])
+@pytest.mark.parametrize(("p", "said"), [(0.04, "is localised"), (0.06, "was not shown")])
 def test_a_factor_is_localised_only_where_the_verdict_finds_it(p, said):
     study = Simulated(1, 0.3)
     view = study.view([in_a_few_units(study)])

@@ -48,7 +48,7 @@ def test_a_models_own_vectors_give_its_tables(marked_up, tmp_path, open_report):
     for table in ("gdv.csv", "evidence.csv", "confusion.csv", "units.csv"):
         assert rows(table, "model", "mean")
         assert_same_table(rows(table, "deep.npy", "given"), rows(table, "model", "mean"), 1e-9)
-    assert "was given in deep.npy and flat.npy" in open_report(study).inner_text("body")
+    assert "was given in deep.npy" in open_report(study, "#view=deep.npy").inner_text("#answer")
     study.config["encoders"] = ["flat.npy"]
     study.run()
-    assert "read each one" not in open_report(study).inner_text("body")
+    assert "layer" not in open_report(study).inner_text("#answer .finding")

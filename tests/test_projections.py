@@ -4,9 +4,13 @@ from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
 from sklearn.manifold import MDS
 
+from narrative_layers.formats.layers import write_layer
+from narrative_layers.formats.points import read_points
 from narrative_layers.geometry.mds import mds
 from narrative_layers.geometry.pca import pca
-from narrative_layers.report.explorer import align, nearest_neighbours
+from narrative_layers.geometry.projected import Projected
+from narrative_layers.jobs import project
+from narrative_layers.report.explorer import nearest_neighbours
 
 
 def clusters(count, width=30):
@@ -64,10 +68,15 @@ def test_missing_dimensions_are_exactly_zero(project):
     assert not project(two_values)[:, 1].any()
 
 
-def test_alignment_only_mirrors():
-    first = clusters(30, 2)
-    mirrored = 3 * first @ np.diag([-1, 1])
-    assert align([np.zeros((30, 2)), first, mirrored])[2] == pytest.approx(3 * first)
+def test_mirrored_projections_are_written_alike(tmp_path):
+    points, ids, written = clusters(30, 2), list(map(str, range(30))), []
+    write_layer(tmp_path / "layer", points.astype(np.float32), ids, {})
+    for signs in ([1, 1], [-1, 1], [-1, -1]):
+        paths = (tmp_path / name for name in ("layer", "points", "fit"))
+        project.run(*paths, key={}, space="any", project=lambda x, s=signs: Projected(x * s))
+        written.append(read_points(tmp_path / "points", ids))
+    assert np.abs(written[0]) == pytest.approx(np.abs(points), abs=1e-5)
+    assert (np.array(written) == written[0]).all()
 
 
 def test_neighbours():

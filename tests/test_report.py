@@ -1,107 +1,196 @@
 """What the report says, and its charts, in a real browser."""
 
-import csv
 import json
 import re
+from itertools import product
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
+import matplotlib
+import numpy as np
+import pandas as pd
 import pytest
+import yaml
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
 import narrative_layers as nl
-from browser import AUTHORS, ROWS, drawn, needs_browser, saved
+from browser import AUTHORS, ROWS, drawn, lines_of, needs_browser, saved, saved_table, unfold
+from narrative_layers.catalogue import ABLATIONS, CONTROLS, GDV_VARIANTS
 from narrative_layers.figures.palette import COLOURS
+from narrative_layers.formats.contrast import MEASURE_COLUMNS
 from narrative_layers.formats.keys import public_names
-from narrative_layers.formats.tables import select
-from study import Study
+from narrative_layers.formats.tables import select, views_in
+from narrative_layers.report.confusion import _commonest_mistake
+from narrative_layers.report.materials import _rewriting
+from narrative_layers.validation import validate
+from study import ROOT
 
 pytestmark = needs_browser
-
-
-def lines_of(page, chart):
-    """The curves by name, once the chart has been drawn for the current view."""
-    page.evaluate("import('lines').then((lines) => (window.waiting = lines.waiting))")
-    page.wait_for_function("waiting.size === 0")
-    traces = page.evaluate("id => document.getElementById(id).data", chart)
-    return {(t["name"], t["xaxis"]): t for t in traces if t.get("hoverinfo") != "skip"}
 
 
 def test_the_page_opens_with_what_was_done_and_explains_its_terms(finished, open_report):
     page = open_report(finished)
     opening = page.locator("#answer").inner_text()
-    assert "retold 2 narratives in the manner of 2 authors, which gave 8 texts" in opening
-    assert "Banerjee" in opening
+    assert "retold 2 narratives (stories) in the manner of 2 authors, which gave 8 texts" in opening
     expect(page.locator("#answer [data-chart]")).to_be_in_viewport(ratio=1)
+    page.evaluate("document.querySelectorAll('[data-chart], nav').forEach((x) => x.remove())")
     text = page.locator("main").inner_text()
     for term, explanation in (
         ("GDV", "Generalized Discrimination Value (GDV)"),
         ("probe", "A probe is a simple classifier"),
-        ("pooling", "and pooling makes one vector"),
-        ("adjusted p", "An adjusted p is"),
-        ("TF-IDF", "weighted more (TF-IDF)"),
+        ("Pooling", "Pooling makes one vector"),
+        ("TF-IDF", "weight rare ones more (TF-IDF)"),
     ):
         assert text.index(term) == text.index(explanation) + explanation.index(term)
+    assert not re.findall(r"(?i)reference|stand-ins|means removed|retries|interaction|fig\d", text)
     expect(page.locator("#comparison, #ablations, #fidelity, #view-bar:visible")).to_have_count(0)
+
+
+def methods_of(page):
+    unfold(page)
+    return page.locator("#paragraph").inner_text()
+
+
+def test_the_methods_claim_only_what_was_done(finished, marked_up, shelf, open_report):
+    one, several, grouped = (methods_of(open_report(s)) for s in (finished, marked_up, shelf))
+    for words in ("2 authors (a pirate, a poet)", "under 0.33 times", "Schilling et al. 2021. Q"):
+        assert words in one
+    assert not re.search("Bonferroni|encoders|Rizzo", one)
+    assert "Between encoders and poolings, Bonferroni's rule" in several
+    for row in marked_up.table("contrasts.csv"):
+        assert (row["bonferroni"] == "1") == (row["kind"] in ("layers", "control"))
+    assert "each period (early and late) was also analysed" in grouped
+    assert not re.search("Bonferroni|embedded|across layers|chat model", grouped)
+
+
+def test_replies_without_markers_are_not_said_to_have_been_checked_for_them():
+    made = {"rewrites": 9, "served_models": ["m"], "voices": {}, "rejected": {"cut off": 2}}
+    config = validate(yaml.safe_load((ROOT / "config/config.yaml").read_bytes()))
+    old, new = (" ".join(_rewriting("", made | {"asked_for_markers": n}, config)) for n in (0, 4))
+    assert "unclear" not in old
+    assert old.endswith("requested again were: cut off (2).")
+    assert "For 4 of them" in new
+
+
+def test_the_answer_and_the_caveats_follow_the_menu(shelf, open_report):
+    page = open_report(shelf)
+    for group, works in (("", 25), (", period early", 13), (", period late", 12)):
+        page.select_option("#view", f"given.npy{group}")
+        text = page.locator("#answer").inner_text()
+        assert f"This is the answer for given.npy{group or ', on all texts together'}." in text
+        assert f"{4 * works} passages from {works} works" in text
+        assert (f"With {works} works, all estimates are rough" in text) == bool(group)
+        assert ("texts of authors with only one work" in text) == (works != 12)
+        assert "layer" not in page.locator("#answer .finding:visible").inner_text()
+        assert len(drawn(page)) == 4 * works
 
 
 def test_encoders_of_different_depths_share_their_axes(marked_up, open_report):
     page, study = open_report(marked_up), nl.load(marked_up.results)
-    lines = lines_of(page, "overview-gdv")
-    assert lines["deeper, mean pooling", "x2"]["x"] == [0, 0.5, 1]
-    assert lines["model, cls pooling", "x"]["x"] == [0, 1]
-    expect(page.locator("#comparison tbody tr")).to_have_count(4)
-    expect(page.locator("#comparison")).to_contain_text("Tightest clusters by narrative:")
-    differing = select(study.contrasts, kind="peaks").query(
-        "(factor == 'author' or measure == 'gdv') and measure != 'style_beats_content'"
+    unfold(page)
+    lines = lines_of(page, "comparison-gdv-author")
+    assert lines["deeper, mean pooling"]["x"] == [0, 0.5, 1]
+    assert lines["model, cls pooling"]["x"] == [0, 1]
+    expect(page.locator("#comparison tbody tr:visible")).to_have_count(4)
+    tightest = select(study.evidence, factor="narrative")["gdv"].min()
+    expect(page.locator("#comparison td:nth-last-child(2) .best:visible")).to_have_text(
+        f"{tightest:.3f}"
     )
-    expect(page.locator("#comparison .clear")).to_have_count(sum(differing["p_adjusted"] < 0.05))
     limits = set()
     for name, last in (("deeper", 2), ("model", 1)):
         page.select_option("#view", f"{name}, mean pooling")
-        page.locator("#layer").fill(str(last))
         expect(page.locator("#layer")).to_have_attribute("max", str(last))
-        keys = {"encoder": name, "pooling": "mean", "factor": "author"}
-        rows, lines = select(study.evidence, **keys), lines_of(page, "layers-gdv-author")
-        assert lines["Language model", "x"]["y"] == pytest.approx(list(rows["gdv"]))
-        assert lines["Labels shuffled", "x"]["y"] == pytest.approx(list(rows["gdv_null"]))
-        limits.add(str(page.evaluate("window['layers-gdv-author'].layout.yaxis.range")))
-        untrained = select(study.controls, control="random weights", **keys)["gdv"]
-        drawn_line = lines_of(page, "ablations-gdv-author")["Random weights", "x"]
-        assert drawn_line["y"] == pytest.approx(list(untrained))
+        rows = select(study.evidence, encoder=name, pooling="mean", factor="author")
+        assert lines_of(page, "evidence-gdv-author")["Language model"]["y"] == pytest.approx(
+            list(rows["gdv"])
+        )
+        limits.add(str(page.evaluate("window['evidence-gdv-author'].layout.yaxis.range")))
         peak = rows.loc[(rows["gdv"] - rows["gdv_null"]).idxmin()]
-        sentence = f" at layer {peak['layer']}: {peak['gdv']:.3f}"
-        matched = lines_of(page, "layers-match_accuracy-author")["Language model", "x"]
-        assert matched["y"] == pytest.approx(list(rows["match_accuracy"]))
-        expect(page.locator("#layers [data-view]:visible")).to_contain_text(sentence)
-        assert page.locator("#figures [data-view]:visible img").count() == 10
+        sentence = f"{peak['gdv']:.3f} at layer {peak['layer']}, against {peak['gdv_null']:.3f}"
+        assert sentence in page.locator("#answer").inner_text()
     assert len(limits) == 1
-    expect(page.locator("#figures figcaption:visible").first).to_contain_text("comparison")
-    expect(page.locator("#ablations [data-view]:visible")).to_contain_text("has learned")
-    expect(page.locator("#quality-author td.label")).to_have_text(AUTHORS)
+    assert "has learned" in page.locator("#ablations").inner_text()
+    expect(page.locator(".quality-author tbody th")).to_have_text(AUTHORS)
     assert "'=1+1" in {row["author"] for row in marked_up.table("quality.csv")}
 
 
-def test_charts_save_with_their_labels_and_numbers(marked_up, open_report):
-    page, study = open_report(marked_up), nl.load(marked_up.results)
+def test_pictures_save_with_their_labels_and_their_own_names(marked_up, open_report):
+    page, names = open_report(marked_up), set()
     page.select_option("#factor", "author")
+    page.fill("#search", " ".join(["the"] * 60))
     for chart, labels in (
-        ("scatter", [*AUTHORS, "PCA 1", "PCA of layer 1, by author: model, cls pooling"]),
+        ("scatter", [*AUTHORS, "PCA 1", "PCA of layer 1, by author"]),
         ("matrix", [*AUTHORS, "Given to", "Who is confused with whom?"]),
-        ("layers-probe-author", ["Naming the author", "Layer", "Character n-grams", "Chance"]),
+        ("evidence-probe-author", ["Naming the author", "Layer", "Character n-grams", "Chance"]),
     ):
-        picture = ElementTree.parse(saved(page, chart, "SVG"))
+        picture = ElementTree.parse(saved(page, chart, "SVG").path())
         assert {"".join(text.itertext()) for text in picture.findall(".//{*}text")} > set(labels)
-        assert Image.open(saved(page, chart, "PNG")).width == 2000
+        assert all(len(part) < 120 for part in picture.getroot().itertext())
+        assert Image.open(saved(page, chart, "PNG").path()).width == 2000
+    for view, layer in product(("model, cls pooling", "deeper, mean pooling"), "01"):
+        page.select_option("#view", view)
+        page.locator("#layer").fill(layer)
+        names.add(saved(page, "scatter", "CSV").suggested_filename)
+    assert len(names) == 4
 
-    def table(chart):
-        return list(csv.DictReader(saved(page, chart, "CSV").read_text("utf-8").splitlines()))
 
-    rows = [r for r in table("layers-probe-author") if r["line"] == "Language model"]
-    expected = select(study.evidence, encoder="model", pooling="cls", factor="author")
-    assert [float(row["value"]) for row in rows] == pytest.approx(list(expected["probe_accuracy"]))
-    assert [row["author"] for row in table("scatter")][:3] == [*AUTHORS[:2], "'=1+1"]
-    assert sum(float(row["share"]) for row in table("matrix")) == pytest.approx(3)
+def expected_line(own, chart, line):
+    """The values that the tables have for one line of one chart."""
+    kind, *key = chart.split("-")
+    looks = {each.label: each.name for each in (*CONTROLS, *ABLATIONS)}
+    if kind == "lengths":
+        rows = select(own.lengths, best=1, control=looks.get(line, ""))
+        return rows["chance" if line == "Chance" else "accuracy"]
+    if kind in ("overview", "localisation"):
+        rows = select(own.evidence, factor="author" if "uthor" in line else "narrative")
+        units = "top_units_rotated" if "rotated" in line else "top_units_share"
+        return rows["gdv" if kind == "overview" else units]
+    measure, factor = key
+    column, table = MEASURE_COLUMNS[measure], own.evidence
+    if line in ("Chance", "Even"):
+        return select(table, factor=factor)["chance"] if measure == "probe" else [0.5]
+    if line in looks:
+        table = select(own.controls, control=looks[line])
+    elif kind == "groups":
+        table = own.of(own.view(), line).evidence
+    elif kind == "comparison":
+        rivals = (own.of(view, own.group) for view in views_in(own.whole.gdv))
+        table = next(r for r in rivals if r.view_name(with_group=False) == line).evidence
+    column = {label: name for name, label, *_ in GDV_VARIANTS}.get(line, column)
+    return select(table, factor=factor)[column]
+
+
+@pytest.mark.parametrize("name", ["marked_up", "shelf"])
+def test_every_saved_csv_equals_the_tables(name, marked_up, shelf, open_report):
+    study = {"marked_up": marked_up, "shelf": shelf}[name]
+    page, tables = open_report(study), nl.load(study.results)
+    unfold(page)
+    own = tables.of(views_in(tables.gdv)[-1], "late" if name == "shelf" else "")
+    page.select_option("#view", own.view_name())
+    charts = page.locator("[data-chart]:visible").evaluate_all("all => all.map((x) => x.id)")
+    assert len(charts) > 12
+    for chart in charts:
+        rows = pd.DataFrame(saved_table(page, chart))
+        for line, values in rows.groupby("line")["value"]:
+            expected = np.broadcast_to(expected_line(own, chart, line), len(values))
+            assert list(pd.to_numeric(values)) == pytest.approx(expected, nan_ok=True), (
+                chart,
+                line,
+            )
+    shares = select(own.confusion, factor="author", best=1)["share"]
+    assert [float(row["share"]) for row in saved_table(page, "matrix")] == pytest.approx(
+        list(shares)
+    )
+    for space, layer in product(("pca", "mds"), own.evidence["layer"].unique()):
+        page.select_option("#space", space)
+        if name == "marked_up":
+            page.locator("#layer").fill(str(layer))
+        rows = pd.DataFrame(saved_table(page, "scatter"))
+        assert list(rows["id"]) == list(own.texts_in_group["id"])
+        expected = own.points(space, layer)[own.texts_in_group.index]
+        assert rows[["x", "y"]].to_numpy(float) == pytest.approx(expected, abs=1e-5)
+    assert ("'=1+1" in set(rows["author"])) == (name == "marked_up")
 
 
 def test_a_figure_enlarges(marked_up, open_report):
@@ -115,64 +204,66 @@ def test_a_figure_enlarges(marked_up, open_report):
     expect(enlarged).to_be_hidden()
 
 
-def test_a_cell_of_the_matrix_leads_to_its_texts(marked_up, open_report):
+def test_a_users_matplotlibrc_changes_no_figure(shelf):
+    [drawn_there] = shelf.results.glob("figures/*/given/fig5_gdv.png")
+    with matplotlib.rc_context({"axes.formatter.use_mathtext": True}):
+        figure = nl.load(shelf.results).figure("fig5_gdv")
+        figure.draw_without_rendering()
+    assert "mathdefault" not in "".join(
+        tick.get_text() for tick in figure.axes[0].get_yticklabels()
+    )
+    assert Image.open(drawn_there).width == 7.2 * 50
+
+
+def test_a_cell_of_the_matrix_leads_to_its_texts_and_back_returns(marked_up, open_report):
     page, study = open_report(marked_up), nl.load(marked_up.results)
     given = select(study.predictions, encoder="model", pooling="cls", factor="author")
     true, predicted = given.iloc[-1][["true", "predicted"]]
+    page.locator("#matrix").scroll_into_view_if_needed()
+    page.wait_for_url(re.compile("at="))
     page.get_by_title(f"{true}, given to {predicted}").click()
     ids = study.texts["id"][list(drawn(page))]
     assert set(ids) == set(select(given, true=true, predicted=predicted)["id"])
     expect(page.get_by_role("listbox").get_by_role("option")).to_have_count(len(ids))
+    expect(page.locator("#found")).to_contain_text("need not equal this count")
     expect(page.locator("#scatter")).to_be_in_viewport()
-    page.locator("#filters button").click()
+    page.go_back()
+    expect(page.locator("#matrix")).to_be_in_viewport()
     assert len(drawn(page)) == len(ROWS)
 
 
-@pytest.mark.slow
-def test_a_study_of_books_is_told_in_its_own_words(tmp_path, encoder, open_report):
-    manners = {"Austen": "the ladies danced", "Melville": "the whale swam", "Poe": "a raven wept"}
-    for author, manner in manners.items():
-        for number, title in enumerate(("First", "Second", "Third")):
-            days = (
-                f"On {title} day {7 * day + number} {manner} in town {day}." for day in range(4)
-            )
-            (tmp_path / "shelf" / author).mkdir(parents=True, exist_ok=True)
-            (tmp_path / "shelf" / author / f"{title} {author[0]}.txt").write_text(" ".join(days))
-    options = {"corpus": str(tmp_path / "shelf"), "passages": {"words": 10}, "poolings": ["last"]}
-    study = Study.of_table(tmp_path, encoder, [], **options)
-    study.run()
-    page, tables = open_report(study), nl.load(study.results)
-    page.evaluate("document.querySelectorAll('details').forEach((part) => (part.open = true))")
+def test_a_repeated_text_makes_no_commonest_mistake():
+    texts = pd.DataFrame({"id": range(12), "text": ["original"] * 10 + ["one", "two"]})
+    given = {"factor": "author", "true": ["a"] * 10 + ["b"] * 2, "predicted": "c"}
+    tables = {"texts": texts, "predictions": texts[["id"]].assign(**given)}
+    results = SimpleNamespace(**tables, title=lambda factor, label: label)
+    assert _commonest_mistake(results).endswith("take b for c, in 2 different texts.")
+
+
+def test_a_study_of_works_is_told_in_its_own_words(shelf, open_report):
+    page = open_report(shelf)
+    unfold(page)
     provenance = page.locator("#methods pre").inner_text()
     text = page.locator("body").inner_text().replace(provenance, "")
-    assert not re.findall(
-        r"(?i)\bnarrative(?! Layers| Clustering)|rewri|original|\bcontent|No probe", text
-    )
+    assert not re.findall(r"(?i)\bnarrative(?! Layers| Clustering)|rewri|original|\bcontent", text)
     assert "rewriter" not in json.loads(provenance)["config"]
-    for absent in (str(tmp_path.parent), str(encoder.parent), "SmolLM3"):
-        assert absent not in page.content()
+    assert "SmolLM3" not in page.content()
 
-    assert f"We took {len(tables.texts)} passages from 9 works by 3 authors" in text
-    for factor, word in (("narrative", "work"), ("author", "author")):
-        [row] = select(tables.evidence, factor=factor, layer=1).itertuples()
-        assert f"By {word} it is {row.gdv:.3f} at layer 1" in text
-        assert f"{row.probe_accuracy:.0%} of the time at layer 1 (chance 33.3%" in text
-    top = tables.attributions.iloc[0]
-    cells = page.locator(".works tbody tr").first.locator("td")
-    expect(cells.nth(2)).to_contain_text(f"{top['predicted']} {top['share']:.0%}")
-    lines_of(page, "units")
+    assert "23 of the 24 works go to the right author." in text
+    assert "This does not: Au 0 by Austen, given to Melville." in text
+    assert "The true author may be absent." in text
+    assert "An 0\tAnonymous\tPoe, " in text
+    assert "a probe names the period" in text
+    lines_of(page, "lengths-accuracy")
     for chart in page.locator("[data-chart]:visible").all():
         assert chart.locator(".point").count()
 
-    expect(page.locator("#legend .group")).to_have_text(list(manners))
-    page.locator("#legend .group").first.click()
-    assert len({colour for _, _, colour in drawn(page).values()}) == 2
-    legend = tables.figure("fig4_pca_narrative").axes[0].get_legend()
-    assert [entry.get_text() for entry in legend.texts][2:4] == [
-        "Austen: Third A",
-        "Melville: First M",
-    ]
-    assert len({(h.get_color(), h.get_marker()) for h in legend.legend_handles}) == 9
+    page.locator("#words").get_by_role("button", name="reckon").first.click()
+    expect(page.locator("#scatter")).to_be_in_viewport()
+    expect(page.locator("#found")).to_contain_text("24 texts with “reckon”")
+    legend = nl.load(shelf.results).figure("fig4_pca_narrative").axes[0].get_legend()
+    assert [entry.get_text() for entry in legend.texts][5:7] == ["Austen: Au 5", "Melville: Me 0"]
+    assert len({(h.get_color(), h.get_marker()) for h in legend.legend_handles}) == 25
 
 
 def test_private_paths_keep_just_enough_to_differ():

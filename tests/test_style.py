@@ -13,7 +13,8 @@ from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.permutation import smallest_p, true_and_shuffled
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.report.answers import answers
-from narrative_layers.report.makeup import describe_localisation
+from narrative_layers.report.layers import clustering
+from narrative_layers.report.localisation import describe_localisation
 from narrative_layers.report.verdict import Verdict, verdict
 from random_designs import KINDS, RandomStudy
 from simulation import Simulated
@@ -143,7 +144,8 @@ def test_the_answer_names_the_layers_where_each_factor_dominates():
     view = style.view([style.x, content.x, content.x])
     assert view.headline.endswith("at some layers, and the author at others.")
     assert (
-        "narrative dominates at layers 1\N{EN DASH}2 and the author" in answers(view)["Which wins"]
+        "narrative dominates at layers 1\N{EN DASH}2 and the author"
+        in answers(view)["How strong is it, beside the narrative?"]
     )
 
 
@@ -158,7 +160,7 @@ def test_a_surface_that_names_the_author_gets_no_share():
     view = Simulated(1, 1).with_lengths(3).view()
     assert view.rows("author")[0].surface_share is None
     assert view.verdict == Verdict.SURFACE
-    assert "cannot be separated" in answers(view)["Length and punctuation"]
+    assert "cannot be separated" in answers(view)["Is it only length and punctuation?"]
 
 
 def test_authors_with_the_same_texts_have_no_style_and_the_narrative_dominates():
@@ -168,7 +170,8 @@ def test_authors_with_the_same_texts_have_no_style_and_the_narrative_dominates()
     view = study.view()
     assert view.headline == "Style was not detected. The narrative dominates."
     assert view.rows("author")[0].match_accuracy == 0.5
-    assert "No effect" not in describe_localisation(view)[0]
+    assert "effect" not in describe_localisation(view)[0]
+    assert "allows no test" in clustering(view, "narrative")
 
 
 def test_a_style_is_found_in_vectors_with_tiny_units():

@@ -41,9 +41,9 @@ class Design:
         return np.unique(pairs, return_inverse=True)[1]
 
     def of_one_author(self) -> Mask:
-        """The cells whose narrative no author to be compared with tells, as with a book."""
-        tellings = self.tellings()
-        return np.asarray(np.bincount(tellings)[tellings] == 1)
+        """The cells whose narrative no other author tells, as with a book."""
+        narratives = self.of_cell["narrative"]
+        return np.asarray(np.bincount(narratives)[narratives] == 1)
 
     def shelves(self) -> list[Mask]:
         """Each set of such works that may swap authors. Without `within`, there is one at most."""
@@ -53,8 +53,7 @@ class Design:
     @property
     def nested(self) -> bool:
         """Whether most cells are works of one author. Otherwise the design is crossed."""
-        works = np.count_nonzero(np.bincount(self.of_cell["narrative"]) == 1)
-        return bool(2 * works > len(self.cell_sizes))
+        return bool(2 * self.of_one_author().sum() > len(self.cell_sizes))
 
     def strata(self, factor: str) -> Ints:
         """For each cell, the set within which a test of the factor lets cells swap labels."""
@@ -66,9 +65,10 @@ class Design:
         return np.unique(sets, return_inverse=True)[1]
 
     def has_rival(self) -> Mask:
-        """The cells whose value of `within` has two authors or more."""
-        pairs = np.unique(np.column_stack([self.within, self.of_cell["author"]]), axis=0)
-        return np.asarray(np.bincount(pairs[:, 0])[self.within] > 1)
+        """The cells that could swap with another author's."""
+        strata = self.strata("author")
+        pairs = np.unique(np.column_stack([strata, self.of_cell["author"]]), axis=0)
+        return np.asarray(np.bincount(pairs[:, 0])[strata] > 1)
 
     def why_confounded(self) -> str | None:
         """The factors can be told apart only if some author has several narratives."""
@@ -78,5 +78,5 @@ class Design:
         if np.bincount(self.of_cell["author"]).max() == 1:
             return "each author has only one narrative"
         if self.within.any() and not self.has_rival().any():
-            return "no two authors share their value of the setting “within”"
+            return "the setting “within” leaves no two authors to compare"
         return None

@@ -153,7 +153,7 @@ def _add_gdv_test(
     if copies := len(design) - len(sample.without_copies(factor)):
         row.add_note(f"{left_out} {copies:,} texts that repeat one filed elsewhere")
     if alone := len(design) - copies - usable:
-        row.add_note(f"{left_out} {alone:,} texts whose value of “within” no other author has")
+        row.add_note(f"{left_out} {alone:,} texts that “within” leaves with no other author to compare")
     rows, tested = _tested(sample, factor, settings.seed)
     reason = design.why_confounded()
     if not reason and not len(rows):

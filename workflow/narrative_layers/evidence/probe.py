@@ -101,6 +101,8 @@ class Probe:
         if not len(rows):
             return None
         design = whole.subset(rows, singly=by_passage)
+        if factor == "author" and design.within.any() and not design.has_rival().any():
+            return None
         classes = design.of_cell[factor]
         together = np.arange(len(classes)) if by_passage else design.of_cell[OTHER[factor]]
         texts = max(1, len(rows) // groups)
