@@ -253,7 +253,7 @@ def test_a_study_of_works_is_told_in_its_own_words(shelf, open_report):
     assert "This does not: Au 0 by Austen, given to Melville." in text
     assert "The true author may be absent." in text
     assert "An 0\tAnonymous\tPoe, " in text
-    assert "a probe names the period" in text
+    assert "a probe names the “period”" in text
     lines_of(page, "lengths-accuracy")
     for chart in page.locator("[data-chart]:visible").all():
         assert chart.locator(".point").count()

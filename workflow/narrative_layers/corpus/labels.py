@@ -39,6 +39,10 @@ def further_labels(row: Mapping[str, str], used: Collection[str]) -> dict[str, s
     }
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def some_of(names: Collection[str], most: int = 10) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     shown = list(names)[:most]

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from narrative_layers.corpus.labels import counted
 from narrative_layers.evidence.accuracy import accuracy
 from narrative_layers.evidence.attribution import by_length, whole_works
 from narrative_layers.evidence.consistency import consistency
@@ -151,9 +152,12 @@ def _add_gdv_test(
     row, factor, design = measured.row, measured.row.factor, sample.design
     usable, left_out = len(sample.distinct(factor)), f"the {factor} test and probe left out"
     if copies := len(design) - len(sample.without_copies(factor)):
-        row.add_note(f"{left_out} {copies:,} texts that repeat one filed elsewhere")
+        row.add_note(f"{left_out} {counted(copies, 'text')} also filed elsewhere")
     if alone := len(design) - copies - usable:
-        row.add_note(f"{left_out} {alone:,} texts that “within” leaves with no other author to compare")
+        row.add_note(
+            f"{left_out} {counted(alone, 'text')} that “within” leaves with no other author to "
+            "compare"
+        )
     rows, tested = _tested(sample, factor, settings.seed)
     reason = design.why_confounded()
     if not reason and not len(rows):
@@ -251,7 +255,7 @@ def _add_probe(measured: Measured, features: Features, sample: Sample, settings:
         cause = f"{factor}s with only one {OTHER[factor]}"
         if row.nested and factor == "narrative":
             cause = "works that have one passage, or are their author's only one"
-        row.add_note(f"the {factor} probe left out {skipped:,} texts of {cause}")
+        row.add_note(f"the {factor} probe left out {counted(skipped, 'text')} of {cause}")
 
 
 def add_consistency(

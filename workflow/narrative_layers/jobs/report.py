@@ -14,6 +14,8 @@ def _answer(views: Views) -> str:
     names = defaultdict(list)
     for _, view in views:
         names[view.headline].append(view.name)
+    if len(names) == 1 < len(views):
+        return f"{views[0][1].headline} (in all {len(views)} views of the report)\n"
     return printable("".join(f"{headline} ({'; '.join(own)})\n" for headline, own in names.items()))
 
 

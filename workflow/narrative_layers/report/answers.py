@@ -124,7 +124,7 @@ def _surface(view: View) -> str:
         typical = ", a typical one" if rows[1:] else ""
         text = (
             f"They account for {span((row.surface_share for row in rows), '.0%')} of what sets the "
-            f"{name}s apart{view.at(rows)}. The true share could be {middle.surface_share_low:.0%} "
+            f"{name}s apart{view.at(rows)}. The interval is {middle.surface_share_low:.0%} "
             "to "
             f"{middle.surface_share_high:.0%}{view.at([middle])}{typical}."
         )

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from narrative_layers.corpus.labels import counted
 from narrative_layers.formats.evidence import EXPECTED_GAPS
 from narrative_layers.formats.origins import Embedded, Provenance
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import plain_rows, select
 from narrative_layers.limits import MAX_UNKNOWN_SHARE
-from narrative_layers.report.wording import counted, listed, sentence
+from narrative_layers.report.wording import listed, sentence
 
 FEW_NARRATIVES = 20
 NOTABLE_COPYING = 0.1

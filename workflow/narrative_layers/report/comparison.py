@@ -67,7 +67,11 @@ def _rivals(best: Entry, others: Sequence[Entry], measure: Measure) -> str:
             (beats if leads else behind).append(f"{other.name} ({gap_text(row)}{where})")
         else:
             tied.append(other.name)
-    return " ".join(f"{start} {listed(names)}." for start, names in outcomes.items() if names)
+    return " ".join(
+        f"{start} {listed(names, 'or' if names is tied else 'and')}."
+        for start, names in outcomes.items()
+        if names
+    )
 
 
 def _column(entries: Sequence[Entry], measure: Measure, title: str) -> Column | None:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from narrative_layers.corpus.labels import counted
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import select, square
 from narrative_layers.report.view import View
-from narrative_layers.report.wording import counted
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,11 @@ def _naming(results: Results, view: View) -> str:
     rows = plain_rows(select(results.groups, control="", target="group"))
     if not (rows := [row for row in rows if reads_whole_text(view.pooling, row["layer"])]):
         return ""
-    best, by, words = max(rows, key=lambda row: row["accuracy"]), results.names["by"], view.words
+    best, by, words = (
+        max(rows, key=lambda row: row["accuracy"]),
+        f"“{results.names['by']}”",
+        view.words,
+    )
     text = (
         f"For unseen {words['narrative']}s, a probe names the {by} {best['accuracy']:.0%} of the "
         f"time{view.at_best(view.rows('author')[best['layer']])}; {chance_text(best['chance'])}."
@@ -36,7 +40,7 @@ def _naming(results: Results, view: View) -> str:
 
 def describe_relations(results: Results, view: View) -> Relations:
     """`results` and `view` are those of all texts together."""
-    by, best = results.names["by"], view.peak("author", "probe")
+    by, best = f"“{results.names['by']}”", view.peak("author", "probe")
     rows = plain_rows(
         select(results.groups, control="", target="author", layer=best and best.layer)
     )

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from narrative_layers.config import Config
-from narrative_layers.corpus.labels import some_of
+from narrative_layers.corpus.labels import counted, some_of
 from narrative_layers.formats.keys import is_vector_file
 from narrative_layers.formats.origins import Provenance, Reading, Reason, Rewritten
 from narrative_layers.formats.results import Results
-from narrative_layers.report.wording import counted, listed
+from narrative_layers.report.wording import listed
 from narrative_layers.rewrite.cleaning import MARKER_INSTRUCTION
 from narrative_layers.rewrite.faults import describe_checks
 

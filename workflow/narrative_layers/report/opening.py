@@ -1,9 +1,10 @@
 """What was done, in plain words."""
 
+from narrative_layers.corpus.labels import counted
 from narrative_layers.formats.keys import GIVEN
 from narrative_layers.formats.origins import Provenance
 from narrative_layers.formats.results import Results
-from narrative_layers.report.wording import counted, listed
+from narrative_layers.report.wording import listed
 
 _POOLINGS = {"cls": "the first token's", "mean": "their mean", "last": "the last token's"}
 

@@ -168,7 +168,7 @@ def render_page(
         config=config,
         results=results,
         words=results.factor_words,
-        by=results.names["by"],
+        by=results.names["by"] and f"“{results.names['by']}”",
         classes=classes,
         sections=sections,
         projections=PROJECTIONS,
