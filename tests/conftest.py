@@ -146,7 +146,9 @@ def shelf(tmp_path_factory):
         for _ in range(4):
             filler = " ".join(random.choice(FILLER, 30))
             period = ("early", "late")[number // 3]
-            rows.append((f"{author[:2]} {number}", author, f"{MANNERS[hand]} {filler}.", period))
+            rows.append(
+                (f"{author[:2]} {'abcdef'[number]}", author, f"{MANNERS[hand]} {filler}.", period)
+            )
             vectors.append(3 * np.eye(24)[list(MANNERS).index(hand)] + 0.5 * random.normal(size=24))
     np.save(folder / "given.npy", vectors)
     study = Study.of_table(folder, "given.npy", rows, "period", by="period")

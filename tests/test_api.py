@@ -95,7 +95,9 @@ def test_a_study_says_what_it_has(finished, tmp_path):
         Results(study.folder, study.names, inputs=[]).gdv  # noqa: B018
 
 
-@pytest.mark.parametrize("name", figures_of(Config(corpus=__file__).model_dump()))
+@pytest.mark.parametrize(
+    "name", figures_of(Config(corpus=__file__).model_dump() | {"corpus": None})
+)
 def test_figures_take_a_journals_width_and_font(finished, name):
     settings = dict(matplotlib.rcParams)
     figure = nl.load(finished.results).figure(name, width=3.5, font="serif", layers=[1])

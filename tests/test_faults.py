@@ -74,7 +74,7 @@ def test_bad_cells_are_listed_once_the_rest_is_finished(paid, server):
     provenance = json.loads((paid.results / "provenance.json").read_bytes())
     assert provenance["config"]["exclude"] == excluded
     report = (paid.results / "report.html").read_text(encoding="utf-8")
-    assert f"leaves out these texts: {', '.join(excluded)}" in report
+    assert f"leave out these texts: {', '.join(excluded)}" in report
     assert all(fault.phrase.split("{")[0].split("'")[0] in report for fault in Fault)
 
 

@@ -198,4 +198,4 @@ def test_attempts_written_ahead_are_the_ones_asked_for_later(tmp_path):
             chat.ask(tasks["long/poet/1"], 0)
         chat.close()  # as when the system kills it for its memory
         with pytest.raises(UserError, match="ran out of memory"):
-            chat.ask(tasks["storm", "judge", 1], 0)
+            chat.ask(tasks["storm/judge/1"], 0)

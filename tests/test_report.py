@@ -149,6 +149,12 @@ def expected_line(own, chart, line):
     measure, factor = key
     column, table = MEASURE_COLUMNS[measure], own.evidence
     if line in ("Chance", "Even"):
+        table = (
+            own.of(views_in(own.whole.gdv)[0], own.group).evidence
+            if kind == "comparison"
+            else table
+        )
+        table = own.of(own.view(), own.group_names[0]).evidence if kind == "groups" else table
         return select(table, factor=factor)["chance"] if measure == "probe" else [0.5]
     if line in looks:
         table = select(own.controls, control=looks[line])
@@ -250,9 +256,9 @@ def test_a_study_of_works_is_told_in_its_own_words(shelf, open_report):
     assert "SmolLM3" not in page.content()
 
     assert "23 of the 24 works go to the right author." in text
-    assert "This does not: Au 0 by Austen, given to Melville." in text
+    assert "This does not: Au a by Austen, given to Melville." in text
     assert "The true author may be absent." in text
-    assert "An 0\tAnonymous\tPoe, " in text
+    assert "An a\tAnonymous\tPoe, " in text
     assert "a probe names the “period”" in text
     lines_of(page, "lengths-accuracy")
     for chart in page.locator("[data-chart]:visible").all():
@@ -262,7 +268,7 @@ def test_a_study_of_works_is_told_in_its_own_words(shelf, open_report):
     expect(page.locator("#scatter")).to_be_in_viewport()
     expect(page.locator("#found")).to_contain_text("24 texts with “reckon”")
     legend = nl.load(shelf.results).figure("fig4_pca_narrative").axes[0].get_legend()
-    assert [entry.get_text() for entry in legend.texts][5:7] == ["Austen: Au 5", "Melville: Me 0"]
+    assert [entry.get_text() for entry in legend.texts][5:7] == ["Austen: Au f", "Melville: Me a"]
     assert len({(h.get_color(), h.get_marker()) for h in legend.legend_handles}) == 25
 
 

@@ -77,6 +77,10 @@ def test_a_second_rewriter_reuses_the_firsts_replies_and_vectors(study, tmp_path
     preview = study.run("preview").output
     assert (preview.count("@usual"), preview.count("@hot")) == (2, 2)
 
+    (study.folder / "encoder").symlink_to(
+        study.config["encoders"][0]
+    )  # a name that can be published
+    study.config["encoders"] = ["encoder"]
     run = study.run("all", "archive", "record")
     assert [line["text"] for line in study.corpus()][:8] == texts
     assert [line["labels"]["rewriter"] for line in study.corpus()] == ["usual"] * 8 + ["hot"] * 8
@@ -89,4 +93,5 @@ def test_a_second_rewriter_reuses_the_firsts_replies_and_vectors(study, tmp_path
 
     with zipfile.ZipFile(study.results / "archive.zip") as bundle:
         bundle.extractall(tmp_path / "unpacked")
+    (tmp_path / "unpacked/encoder").symlink_to(study.folder / "encoder")
     assert "0 requests are needed" in Study(tmp_path / "unpacked", {}).run("plan").output

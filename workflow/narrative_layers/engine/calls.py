@@ -7,11 +7,13 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from snakemake.iocontainers import InputFiles, OutputFiles, Wildcards
 
+from narrative_layers.engine import fork_server
 from narrative_layers.engine.code_hash import code_hash
 from narrative_layers.engine.runner import FUNCTION
 from narrative_layers.engine.tuning import tune_child_processes
@@ -27,6 +29,7 @@ RUN_JOB = (
 )
 
 
+@cache  # each `use rule` of a module reads the Snakefile again
 def prepare_environment() -> None:
     """Locations go in variables, not in the command, so that moving the project reruns nothing."""
     # Jobs find this interpreter even if its environment is not activated. Conda's goes before it.
@@ -35,6 +38,7 @@ def prepare_environment() -> None:
     os.environ["NARRATIVE_LAYERS_SAID"] = said = tempfile.mkdtemp(prefix="narrative-layers-")
     atexit.register(shutil.rmtree, said, ignore_errors=True)
     tune_child_processes()
+    fork_server.start(Path(os.environ["NARRATIVE_LAYERS_RUNNER"]))
 
 
 def function(name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,9 @@
-"""Run one job in its own process: `runner.py LOG`, with its call and its files as JSON on stdin."""
+"""Run one job: `runner.py LOG`, with its call and its files as JSON on stdin."""
 
 import gc
 import importlib.util
 import io
 import json
-import multiprocessing
 import os
 import signal
 import sys
@@ -72,41 +71,55 @@ def _as_paths(value: Any) -> Any:
     return [Path(item) for item in value] if isinstance(value, list) else Path(value)
 
 
-def main() -> int:
-    # Ctrl-C ends a job at once. All that is stored is written whole or not at all.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    os.dup2(3, 2)  # the console: see RUN_JOB in calls.py
-    # A job starts no process, but a progress bar makes a lock for that case. With any other method
-    # the lock needs a clean-up, which our quick exit skips, and Python warns of a leak.
-    multiprocessing.set_start_method("fork")
-    gc.set_threshold(100_000)  # frequent collections slow the import of transformers
-    _cap_threads()
-    _import_this_package()
+def _load(call: str) -> Any:
+    return json.loads(call, object_hook=_as_function)
+
+
+def run_job(call: str, files: str, log: str) -> int:
+    import multiprocessing
+
     from narrative_layers.engine.failures import is_first_to_say, remove_outputs
     from narrative_layers.engine.lines import WholeLines
     from narrative_layers.errors import explain
 
-    log = Path(sys.argv[1])
-    log.unlink(missing_ok=True)
-    sys.stdout = sys.stderr = output = _Tee(cast(TextIO, WholeLines(sys.stderr)), log)
+    # A job starts no process, but a progress bar makes a lock for that case. With any other method
+    # the lock needs a clean-up, which our quick exit skips, and Python warns of a leak.
+    multiprocessing.set_start_method("fork", force=True)
+    Path(log).unlink(missing_ok=True)
+    sys.stdout = sys.stderr = output = _Tee(cast(TextIO, WholeLines(sys.stderr)), Path(log))
 
     def warn_once(message: Warning | str, *details: Any) -> None:
         text = f"Warning: {message}\n"
         (output.write if is_first_to_say(text) else output.write_to_log)(text)
 
     warnings.showwarning = warn_once  # type: ignore[assignment]
-    started = time.perf_counter()
-    call, files = sys.stdin.readline(), json.load(sys.stdin)
+    started, paths = time.perf_counter(), json.loads(files)
     try:
-        job = json.loads(call, object_hook=_as_function)
-        job(**{name: _as_paths(value) for name, value in files["named"].items()})
+        _load(call)(**{name: _as_paths(value) for name, value in paths["named"].items()})
     except Exception as error:
-        remove_outputs(files["outputs"])
+        remove_outputs(paths["outputs"])
         message = explain(error)
         (output.write if is_first_to_say(message) else output.write_to_log)(f"{message}\n")
         return 1
     output.write_to_log(f"Done in {time.perf_counter() - started:.2f} s\n")
     return 0
+
+
+def main() -> int:
+    # Ctrl-C ends a job at once. All that is stored is written whole or not at all.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.set_threshold(100_000)  # frequent collections slow the import of transformers
+    _cap_threads()
+    _import_this_package()
+    from narrative_layers.engine import fork_server
+
+    if sys.argv[1] == "--serve":
+        fork_server.serve(int(sys.argv[2]), _load, run_job)
+        return 0
+    os.dup2(3, 2)  # the console: see RUN_JOB in calls.py
+    job = sys.stdin.readline(), sys.stdin.read(), sys.argv[1]
+    status = fork_server.hand_over(*job)
+    return run_job(*job) if status is None else status
 
 
 if __name__ == "__main__":

@@ -71,8 +71,8 @@ def _on_real_works(
     hits = np.zeros(len(rows))
     for _, held_out, scores, _ in probe.folds(features):
         own_author = design.of_text["author"][held_out]
-        hits[held_out] += best_classes(scores)[np.arange(len(scores)), own_author] / len(dealt)
-    correct, found = np.bincount(design.cell, hits) / design.cell_sizes, {}
+        hits[held_out] += best_classes(scores)[np.arange(len(scores)), own_author]
+    correct, found = np.bincount(design.cell, hits / len(dealt)) / design.cell_sizes, {}
     for author, name in enumerate(dict.fromkeys(design.labels["author"])):
         if (own := authors == author).sum() > 1:
             texts = int(design.cell_sizes[own].sum())

@@ -61,7 +61,7 @@ def draw_charts(results: Results, style: Style, title: str, kind: str, **options
             rows, columns, index + 1, sharey=first_with_label.get(chart.y_label)
         )
         first_with_label.setdefault(chart.y_label, axes)
-        _draw(axes, chart, round(12 * style.width / columns))
+        _draw(axes, chart, round((9 if style.narrow else 12) * style.width / columns))
         axes.set_xlabel(chart.x_label if index + columns >= len(charts) else "")
         if index % columns == 0 or chart.y_label != charts[index - 1].y_label:
             axes.set_ylabel(chart.y_label)

@@ -125,8 +125,7 @@ def _surface(view: View) -> str:
         text = (
             f"They account for {span((row.surface_share for row in rows), '.0%')} of what sets the "
             f"{name}s apart{view.at(rows)}. The interval is {middle.surface_share_low:.0%} "
-            "to "
-            f"{middle.surface_share_high:.0%}{view.at([middle])}{typical}."
+            f"to {middle.surface_share_high:.0%}{view.at([middle])}{typical}."
         )
         if rest := [row for row in found if row.surface_share is None]:
             text += f" No share can be given{view.at(rest)}."

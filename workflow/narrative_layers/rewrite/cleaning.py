@@ -13,7 +13,7 @@ TITLE_WORDS = 15
 DEEPEST_EMPHASIS = 5  # as in **bold with *italics* inside**, which is 2
 
 _THINK = "(?:think|thinking|thought|reasoning)"
-# These tags are for replies without our markers.
+# A reply without our markers can be parted from its reasoning only by such tags.
 # Some chat templates put the opening tag in the prompt, so the reply has only the closing one.
 _REASONING = re.compile(
     rf"(?is)\s*+(?:[<\[]{_THINK}[>\]])?(?:(?![<\[]{_THINK}[>\]]).)*?[<\[]/{_THINK}[>\]]"
