@@ -213,6 +213,13 @@ def test_one_token_at_layer_0_is_neither_the_peak_nor_the_answer():
     assert (last.verdict, mean.verdict) == (Verdict.NOT_DETECTED, Verdict.STYLE)
 
 
+def test_a_constant_layer_of_given_vectors_is_neither_the_peak_nor_the_answer():
+    study = Simulated(1, 0.5, 2)
+    [view] = views({Family(None, "x", "given"): measured(study, [0 * study.x, study.x, study.x])})
+    assert view.headline.endswith("The narrative dominates.")
+    assert view.peak("author", "style_beats_content").layer == 1
+
+
 def test_vectors_without_layers_get_no_word_on_layers():
     [view] = views({Family(None, "x.npy", "given"): with_style([1]), CHARACTERS: with_style([0.2])})
     assert "layer" not in " ".join([*by_chart(view).values(), *answers(view).values()])

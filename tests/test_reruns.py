@@ -158,6 +158,12 @@ def test_library_code(study, module, rules):
     assert set(study.run("--dry-run").jobs) == rules
 
 
+def test_an_edit_to_the_config_or_the_client_reschedules_no_rewrite(study):
+    for module in ("config.py", "rewrite/client.py", "rewrite/local/writer.py"):
+        edit(study, module)
+    assert "rewrite" not in study.run("--dry-run").jobs
+
+
 def test_rewrite_and_embedding_code(study, finished):
     edit(study, "rewrite/cleaning.py")
     edit(study, "embed/model.py")

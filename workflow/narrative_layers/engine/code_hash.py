@@ -62,11 +62,12 @@ def _read(module: str) -> tuple[str, set[str]]:
 
 
 @cache
-def code_hash(module: str) -> str:
-    """The hash of a module such as "jobs.embed", and of all our modules that it imports."""
+def code_hash(module: str, without: tuple[str, ...] = ()) -> str:
+    """The hash of a module such as "jobs.embed", and of all our modules that it imports, other
+    than through those in `without`."""
     found, pending = set(), [f"{_ROOT}.{module}"]
     while pending:
-        if (name := pending.pop()) not in found:
+        if (name := pending.pop()) not in found and name.removeprefix(f"{_ROOT}.") not in without:
             found.add(name)
             pending += _read(name)[1]
     code = "\n".join(_read(name)[0] for name in sorted(found))

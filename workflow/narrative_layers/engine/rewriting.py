@@ -42,7 +42,10 @@ class Rewriting:
 
     @cached_property
     def _software(self) -> str:
-        return digest([code_hash("rewrite.session"), installed_versions()])
+        # A task's fingerprint covers its settings, and how a reply is fetched cannot change one
+        # that is stored.
+        code = code_hash("rewrite.session", without=("config", "rewrite.fetching"))
+        return digest([code, installed_versions()])
 
     def key(self, wildcards: Wildcards) -> str:
         """All that one rewrite depends on."""

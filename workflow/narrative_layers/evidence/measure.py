@@ -64,6 +64,8 @@ def measure_layer(
     measured = _unmeasured(design)
     rows, author = [each.row for each in measured], measured[-1]
     distances = CellDistances(scaled, design)
+    for row in rows:
+        row.constant = not distances.varies
     _add_gdvs(measured, distances, scaled, design, settings)
     for each in measured:
         _add_gdv_test(each, distances, scaled, sample, settings)

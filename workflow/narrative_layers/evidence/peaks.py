@@ -16,6 +16,12 @@ def reads_whole_text(pooling: str | None, layer: int | None) -> bool:
     return layer != 0 or pooling not in ("cls", "last")
 
 
+def telling(rows: Sequence[Evidence], pooling: str | None) -> list[Evidence]:
+    """The layers that say something of the whole text, and so count for peaks and answers."""
+    whole = [row for row in rows if reads_whole_text(pooling, row.layer)]
+    return [row for row in whole if not row.constant] or whole
+
+
 def beyond_null(row: Evidence) -> float | None:
     """How far the GDV lies from that of shuffled labels, which is itself lower at some layers than
     at others. Where the design allows no shuffles, the GDV stands in."""
@@ -26,7 +32,7 @@ def beyond_null(row: Evidence) -> float | None:
 
 def peak(rows: Sequence[Evidence], measure: Measure, pooling: str | None) -> Evidence | None:
     """Of one factor's layers: that with the highest share, or the GDV furthest below its null."""
-    rows = [row for row in rows if reads_whole_text(pooling, row.layer)]
+    rows = telling(rows, pooling)
     if measure == "gdv":
         varying = [row for row in rows if row.gdv or row.gdv_tested]  # a constant layer scores 0
         return min(varying, key=lambda row: beyond_null(row) or 0, default=None)

@@ -5,7 +5,7 @@ from scipy.linalg import solve
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, cg
 
-from narrative_layers.geometry.arrays import Floats, Ints, group_sums
+from narrative_layers.geometry.arrays import Floats, Ints
 
 DENSE_PENALTY = 100.0  # on standardised vectors
 SPARSE_PENALTY = 1.0  # on TF-IDF rows of unit length
@@ -20,18 +20,23 @@ def _targets(classes: Ints, root: Floats) -> Floats:
 
 def dense_scores(train: Floats, classes: Ints, weights: Floats, test: Floats) -> Floats:
     """Test rows x classes, from weighted ridge regression on standardised features."""
-    deviation, size = train.std(axis=0), np.abs(test).max(axis=0) + np.abs(train[0])
+    mean, root = weights @ train / weights.sum(), np.sqrt(weights)[:, None]
+    x = train - mean
+    variance = np.einsum("ij,ij->j", x, x) / len(x) - x.mean(axis=0) ** 2
+    deviation, size = np.sqrt(variance.clip(0)), np.abs(test).max(axis=0) + np.abs(train[0])
     scale = np.divide(1, deviation, out=np.zeros_like(deviation), where=deviation > 1e-6 * size)
     if not scale.any():  # a constant layer
         return np.zeros((len(test), classes.max() + 1))
-    mean, root = weights @ train / weights.sum(), np.sqrt(weights)[:, None]
-    x = train - mean
     x *= scale
     x *= root
     wide = x.shape[1] > len(x)
     gram = x @ x.T if wide else x.T @ x
     gram[np.diag_indices_from(gram)] += DENSE_PENALTY
-    right = _targets(classes, root) if wide else group_sums(x * root, classes).T
+    right = (
+        _targets(classes, root)
+        if wide
+        else (csr_array((root[:, 0], (classes, np.arange(len(x))))) @ x).T
+    )
     solution = solve(gram.T, right, assume_a="pos", overwrite_a=True, check_finite=False)
     scores: Floats = (test - mean) * scale @ (x.T @ solution if wide else solution)
     return scores

@@ -1,15 +1,9 @@
 """Shares of variance due to narrative, author, their interaction and repeats."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from narrative_layers.evidence.design import OTHER, Design
-from narrative_layers.geometry.arrays import Floats, Ints
-
-
-def _sums(values: Floats, groups: Ints) -> Floats:
-    members = csr_array((np.ones(len(groups), values.dtype), (groups, np.arange(len(groups)))))
-    return np.asarray(members @ values, dtype=np.float64)
+from narrative_layers.geometry.arrays import Floats, group_sums
 
 
 def unit_shares(scaled: Floats, design: Design) -> dict[str, Floats]:
@@ -18,8 +12,11 @@ def unit_shares(scaled: Floats, design: Design) -> dict[str, Floats]:
     In a crossed design they are of type II, and add up to 1 when it is balanced. In a nested one
     they are for author, work within author and passage, and there is no interaction.
     """
-    total, by_cell = np.einsum("ij,ij->j", scaled, scaled), _sums(scaled, design.cell)
-    by_level = {factor: _sums(by_cell, codes) for factor, codes in design.of_cell.items()}
+    total, by_cell = (
+        np.einsum("ij,ij->j", scaled, scaled),
+        group_sums(scaled, design.cell).astype(float),
+    )
+    by_level = {factor: group_sums(by_cell, codes) for factor, codes in design.of_cell.items()}
     sizes = {factor: np.bincount(codes) for factor, codes in design.of_text.items()}
     alone = {factor: 1 / sizes[factor] @ by_level[factor] ** 2 for factor in OTHER}
     cells = 1 / design.cell_sizes @ by_cell**2

@@ -59,6 +59,7 @@ class Evidence:
     surface_share_high: float | None = None
     note: str = ""
     nested: bool = False
+    constant: bool = False  # whether every text has the same vector
     texts: int | None = None
     gdv_tested: float | None = None
     texts_tested: int | None = None

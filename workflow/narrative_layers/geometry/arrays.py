@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csc_array
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -69,9 +70,9 @@ def pair_distances(points: Floats) -> Iterator[tuple[slice, Floats]]:
 
 def group_sums(values: Floats, groups: Ints) -> Floats:
     """The sum of each group's rows; every group from 0 up must occur."""
-    order = np.argsort(groups, kind="stable")
-    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
-    return np.add.reduceat(values[order], starts, axis=0)
+    ones = np.ones(len(groups), dtype=np.result_type(values, np.float32))
+    members = csc_array((ones, groups, np.arange(len(groups) + 1)), (groups.max() + 1, len(groups)))
+    return np.asarray(members @ values)
 
 
 def group_means(values: Floats, groups: Ints) -> Floats:

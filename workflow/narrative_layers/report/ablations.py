@@ -1,7 +1,6 @@
 """The report's sentences on what each ablation changes."""
 
 from narrative_layers.catalogue import ABLATIONS
-from narrative_layers.evidence.peaks import reads_whole_text
 from narrative_layers.figures.charts import PANELS
 from narrative_layers.formats.contrast import Contrast
 from narrative_layers.report.comparison import QUESTIONS
@@ -30,9 +29,7 @@ def describe_ablations(view: View) -> dict[str, str]:
             rows = view.compared(
                 kind="control", against=ablation.name, factor=factor, measure=measure
             )
-            rows = [
-                r for r in rows if r.low is not None and reads_whole_text(view.pooling, r.layer)
-            ]
+            rows = [r for r in rows if r.low is not None and view.counts(r.layer)]
             subject = PANELS[measure, factor].format(**view.words)
             if changes := _clear_changes(view, rows):
                 effects.append(f"{subject} becomes clearly {', and '.join(changes)}.")

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from narrative_layers.evidence.peaks import reads_whole_text
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import plain_rows, select
 from narrative_layers.report.view import View
@@ -17,7 +16,7 @@ class Relations:
 
 def _naming(results: Results, view: View) -> str:
     rows = plain_rows(select(results.groups, control="", target="group"))
-    if not (rows := [row for row in rows if reads_whole_text(view.pooling, row["layer"])]):
+    if not (rows := [row for row in rows if view.counts(row["layer"])]):
         return ""
     best, by, words = (
         max(rows, key=lambda row: row["accuracy"]),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from narrative_layers.evidence.peaks import beyond_null, peak, reads_whole_text
+from narrative_layers.evidence.peaks import beyond_null, peak, telling
 from narrative_layers.formats.contrast import Contrast, Measure
 from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.results import Results
@@ -46,7 +46,10 @@ class View:
         return [row for row in rows if row.factor == factor]
 
     def whole_text_rows(self, factor: str, control: str | None = None) -> list[Evidence]:
-        return [r for r in self.rows(factor, control) if reads_whole_text(self.pooling, r.layer)]
+        return telling(self.rows(factor, control), self.pooling)
+
+    def counts(self, layer: int | None) -> bool:
+        return any(row.layer == layer for row in self.whole_text_rows("author"))
 
     def compared(self, **wanted: Any) -> list[Contrast]:
         return [c for c in self.contrasts if all(getattr(c, k) == v for k, v in wanted.items())]
@@ -72,11 +75,7 @@ class View:
     def weaker_layers(self, factor: str, measure: Measure) -> list[Contrast]:
         """Those that were shown to be weaker than the peak."""
         rows = self.compared(kind="layers", factor=factor, measure=measure)
-        rows = [
-            r
-            for r in rows
-            if r.clear and not r.stronger and reads_whole_text(self.pooling, r.layer)
-        ]
+        rows = [r for r in rows if r.clear and not r.stronger and self.counts(r.layer)]
         if measure == "gdv":
             # A gap that shuffled labels show too is not this factor's doing.
             own = {row.layer: beyond_null(row) or 0 for row in self.rows(factor)}
