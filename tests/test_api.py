@@ -106,5 +106,9 @@ def test_figures_take_a_journals_width_and_font(finished, name):
     assert figure.get_tightbbox().x1 <= 3.51
     texts = [text for text in figure.findobj(Text) if text.get_text() and text.get_visible()]
     assert {text.get_family()[0] for text in texts} == {"serif"}
+    for axes in figure.axes:
+        values = np.concatenate([[0.0], *(line.get_ydata() for line in axes.lines)])[1:]
+        low, high = sorted(axes.get_ylim())
+        assert not ((values < low) | (values > high)).any()
     assert "Layer 0" not in [text.get_text() for text in texts]
     assert dict(matplotlib.rcParams) == settings

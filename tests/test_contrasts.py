@@ -134,7 +134,7 @@ def test_no_lead_is_claimed_over_a_control_below_chance():
     [view] = views({FIRST: with_style([1]), CHARACTERS: control})
     for sentence in (
         by_chart(view)["probe-author"],
-        answers(view)["How strong is it, beside the narrative?"],
+        answers(view)["How strong is it?"],
     ):
         assert "not compared" in sentence
         assert "itself below chance" in sentence
@@ -191,16 +191,15 @@ def with_style(sizes, seed=3):
     study = Simulated(seed, shape=(20, 5, 2))
     noises = study.random.normal(size=(len(sizes), *study.x.shape))
     style = AUTHOR_EFFECTS[study.author]
-    return measured(
-        study, [study.x + s * style + 0.3 * n for s, n in zip(sizes, noises, strict=True)]
-    )
+    layers = [study.x + s * style + 0.3 * n for s, n in zip(sizes, noises, strict=True)]
+    return study.measured(layers, permutations=99, control=True)
 
 
 def test_only_layers_that_were_shown_to_be_weaker_are_called_so():
     [view] = views({FIRST: with_style([0, 0.3, 1, 1, 1, 0.3])})
     assert by_chart(view)["gdv-author"].endswith("weaker at layers 0\N{EN DASH}1 and 5.")
     [view] = views({FIRST: with_style([1, 1, 1])})
-    assert "No layer was shown to be weaker" in by_chart(view)["gdv-author"]
+    assert "no layer was shown to be weaker" in by_chart(view)["gdv-author"]
     assert "the later layers add nothing" in by_chart(view)["gdv-author"]
 
 
@@ -261,6 +260,8 @@ def test_the_best_encoder_is_named_with_the_rivals_that_it_beats():
     assert column.sentence.endswith("It cannot be told from z.")
     assert [name for name, (_, _, is_best) in column.cells.items() if is_best] == ["second"]
     assert clustering_by_author({FIRST: weak, SECOND: weak}).sentence.startswith("All have")
+    noise = clustering_by_author({FIRST: with_style([0]), SECOND: with_style([0.01])})
+    assert noise.sentence.endswith("a style was shown in none.")
 
 
 def test_what_could_not_be_tested_is_not_called_equal():
@@ -268,4 +269,4 @@ def test_what_could_not_be_tested_is_not_called_equal():
     layers = measured(study, [study.x, study.x + 3 * AUTHOR_EFFECTS[study.author], study.x])
     assert by_chart(views({FIRST: layers})[0])["gdv-author"].endswith("cannot compare layers.")
     sentence = clustering_by_author({FIRST: layers, SECOND: layers[:2]}).sentence
-    assert sentence.endswith("allow no test against second.")
+    assert sentence.startswith("None is named the best, since they share too few narratives")

@@ -200,6 +200,8 @@ def test_a_phone_shows_the_whole_legend_and_a_cells_texts(shelf, open_report):
     assert page.evaluate("legend.scrollHeight <= legend.clientHeight")
     page.locator("#matrix button").first.tap()
     expect(page.locator("#texts [role=option]").first).to_be_in_viewport()
+    page.locator("#texts [role=option]").first.tap()
+    expect(page.locator("#chosen h3")).to_be_in_viewport()
 
 
 def test_copies_count_as_one_neighbour():

@@ -12,6 +12,7 @@ import narrative_layers as nl
 from narrative_layers.corpus.source import read_source
 from narrative_layers.errors import UserError
 from narrative_layers.evidence import matching
+from narrative_layers.evidence.adjustment import adjust
 from narrative_layers.evidence.contrasts import contrasts
 from narrative_layers.evidence.groups import matched_rows, measure_groups
 from narrative_layers.evidence.settings import Settings
@@ -112,7 +113,9 @@ def test_a_group_does_not_win_by_having_only_the_easy_narratives():
         list(range(120)),
         list(range(240, 360)),
     ]
-    together, *groups = views(measured(study, sample))
+    families = measured(study, sample)
+    adjust(families[ALL._replace(group="easy")])
+    together, *groups = views(families)
     column = compare({view.group: view for view in groups}, together)[0]
     assert column.sentence.startswith("The best is easy")
     assert column.sentence.endswith("It cannot be told from all.")
@@ -124,7 +127,7 @@ def test_groups_with_nothing_in_common_are_not_tested():
     study, sample = joined({"a": (both, early), "b": (both, np.setdiff1d(range(96), early))})
     families = measured(study, sample)
     together, *groups = views(families)
-    assert "allow no test" in compare({v.group: v for v in groups}, together)[0].sentence
+    assert "None is named the best" in compare({v.group: v for v in groups}, together)[0].sentence
     # A probe can still be carried from one to the other, as from an author's novels to the plays.
     across = [row for row in families[ALL][1].tables["groups"] if row.get("fitted_on") == "a"]
     assert [row["tested_on"] for row in across if row["low"] > row["chance"]] == ["a", "b"]
@@ -151,6 +154,27 @@ def test_without_an_effect_no_group_is_named_and_no_probe_carries_over(seeds):
                 key = "named" if row["target"] == "group" else "carried over"
                 above[key].append((row["low"] or 0) > row["chance"])
     assert max(rates(above).values()) <= allowed(above["named"])
+
+
+def test_with_one_work_an_author_in_each_group_a_probe_carries_over_only_by_chance():
+    leads = []
+    for seed in range(8):
+        both = Simulated(seed, 0, 0, shape=(2, 4, 6), cell=0.1).nested()
+        parts = {
+            name: (both, np.flatnonzero(both.narrative % 2 == i)) for i, name in enumerate("ab")
+        }
+        rows = measured(*joined(parts))[ALL][1].tables["groups"]
+        leads += [row["accuracy"] - row["chance"] for row in rows if row["target"] == "author"]
+    assert len(leads) == 16
+    assert abs(np.mean(leads)) < 0.08
+
+
+def test_an_author_whose_only_peer_is_anonymous_is_not_counted_as_named():
+    study = Simulated(1, 1, 0, shape=(3, 4, 4)).nested()
+    study.author[study.narrative == 11] = 9
+    study.within = (study.author > 2).tolist()
+    works = study.measured(permutations=19)[1].tables["works"]
+    assert {row["author"] for row in works if row["has_other_works"]} == {0, 1, 2}
 
 
 def with_genres(seed, style):

@@ -75,10 +75,13 @@ def test_replies_without_markers_are_not_said_to_have_been_checked_for_them():
 
 def test_the_answer_and_the_caveats_follow_the_menu(shelf, open_report):
     page = open_report(shelf)
-    for group, works in (("", 25), (", period early", 13), (", period late", 12)):
-        page.select_option("#view", f"given.npy{group}")
+    for group, works in (("", 25), ("period early, ", 13), ("period late, ", 12)):
+        page.select_option("#view", f"{group}given.npy")
         text = page.locator("#answer").inner_text()
-        assert f"This is the answer for given.npy{group or ', on all texts together'}." in text
+        assert (
+            f"This is the answer for {group}given.npy{'' if group else ', on all texts together'}."
+            in text
+        )
         assert f"{4 * works} passages from {works} works" in text
         assert (f"With {works} works, all estimates are rough" in text) == bool(group)
         assert ("texts of authors with only one work" in text) == (works != 12)
@@ -148,7 +151,9 @@ def expected_line(own, chart, line):
         return rows["gdv" if kind == "overview" else units]
     measure, factor = key
     column, table = MEASURE_COLUMNS[measure], own.evidence
-    if line in ("Chance", "Even"):
+    if measure == "style_beats_content" and own.nested:
+        column = "author_outweighs_work"
+    if line == "Chance":
         table = (
             own.of(views_in(own.whole.gdv)[0], own.group).evidence
             if kind == "comparison"
@@ -255,7 +260,7 @@ def test_a_study_of_works_is_told_in_its_own_words(shelf, open_report):
     assert "rewriter" not in json.loads(provenance)["config"]
     assert "SmolLM3" not in page.content()
 
-    assert "23 of the 24 works go to the right author." in text
+    assert "23 of the 24 works that can be tested go to the right author." in text
     assert "This does not: Au a by Austen, given to Melville." in text
     assert "The true author may be absent." in text
     assert "An a\tAnonymous\tPoe, " in text

@@ -32,6 +32,10 @@ def test_a_key_goes_only_to_the_server_that_it_was_given_for():
     for each in (config, validate(config.model_dump())):
         found = [(r.api_key_env, r.server_name) for r in each.rewriters]
         assert found == [("A_KEY", "a"), (None, None)]
+    servers = [{"name": name, "base_url": f"http://{name}.test/v1"} for name in "ab"]
+    for count, keys in ((1, ["KEY"]), (2, [None, None])):
+        changed = {"rewriter": {"api_key_env": "KEY"}, "rewriters": servers[:count]}
+        assert [r.api_key_env for r in validate(DEFAULT | changed).rewriters] == keys
 
 
 def test_parameters_keep_their_types_on_the_command_line():

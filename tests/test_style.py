@@ -145,7 +145,7 @@ def test_the_answer_names_the_layers_where_each_factor_dominates():
     assert view.headline.endswith("at some layers, and the author at others.")
     assert (
         "narrative dominates at layers 1\N{EN DASH}2 and the author"
-        in answers(view)["How strong is it, beside the narrative?"]
+        in answers(view)["Which counts for more?"]
     )
 
 

@@ -89,13 +89,18 @@ def _further_label(name: str) -> str:
     return label_name(name)
 
 
-def _changed(rewriter: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """One server's key must never go to another, nor its name or one model's prices apply there."""
-    kept = dict(rewriter)
+def _inherited(rewriter: dict[str, Any], entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each entry over `rewriter`. One server's key must never go to another, nor its name or one
+    model's prices apply there."""
+    merged = [rewriter | entry for entry in entries]
     for setting, tied in (("base_url", ("api_key_env", "server_name")), ("model", ("prices",))):
-        if rewriter.get(setting) not in (None, changes.get(setting, rewriter.get(setting))):
-            kept = {key: value for key, value in kept.items() if key not in tied}
-    return kept | changes
+        values = [str(each.get(setting)).rstrip("/") for each in merged]
+        owners = {str(rewriter[setting]).rstrip("/")} if rewriter.get(setting) else set(values)
+        for each, entry, value in zip(merged, entries, values, strict=True):
+            for key in tied:
+                if key not in entry and owners != {value}:
+                    each.pop(key, None)
+    return merged
 
 
 def _unique(values: Iterable[str]) -> None:
@@ -269,10 +274,9 @@ class Config(Section):
     @classmethod
     def _rewriters_change_the_rewriter(cls, raw: dict[str, Any]) -> dict[str, Any]:
         base, entries = raw.get("rewriter", {}), raw.get("rewriters")
-        if not (isinstance(base, dict) and isinstance(entries, list)):
+        if not (isinstance(entries, list) and all(isinstance(x, dict) for x in [base, *entries])):
             return raw  # the fields' own checks say what is wrong
-        merged = [_changed(base, each) if isinstance(each, dict) else each for each in entries]
-        return raw | {"rewriters": merged}
+        return raw | {"rewriters": _inherited(base, entries)}
 
     @model_validator(mode="after")
     def _has_its_labels(self) -> Self:
@@ -338,6 +342,8 @@ class Config(Section):
         files = list(filter(is_vector_file, self.encoders))
         if files and self.reference:
             raise ValueError(f"reference: {files[0]} has no vectors for it; use another study")
+        if given := [name for name in self.prefix if name in files]:
+            raise ValueError(f"prefix: {given[0]} holds finished vectors; remove its prefix")
         if unknown := [name for name in self.prefix if name not in self.encoders]:
             raise ValueError(f"prefix: {unknown[0]!r} is not among the encoders; spell them alike")
         return self

@@ -103,7 +103,7 @@ def _compare(
         )
         is_lead = kind == "control" and row.stronger
         if test is None:
-            row.note = "no interval: see the note in evidence.csv"
+            row.note = "no interval: it would need more narratives or texts"
         elif is_lead and (reason := _why_no_lead(mine.row, rival.row, ours.measure)):
             row.note = reason
         else:

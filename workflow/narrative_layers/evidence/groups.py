@@ -1,7 +1,8 @@
 """With the setting `by`: each group's evidence, and how the groups relate to each other."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import combinations
 from typing import Any
 
@@ -10,12 +11,12 @@ import numpy as np
 from narrative_layers.evidence.accuracy import Fold, accuracy
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.measure import measure_estimates, measure_layer
-from narrative_layers.evidence.probe import Features, Probe, features_at
+from narrative_layers.evidence.probe import Features, Probe, class_scores, features_at
 from narrative_layers.evidence.resampling import least_error
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.formats.measured import Family, Measured
-from narrative_layers.geometry.arrays import Ints, standardise
+from narrative_layers.geometry.arrays import Floats, Ints, Mask, standardise
 
 
 def matched_rows(sample: Sample, first: Ints, second: Ints, seed: int) -> tuple[Ints, Ints]:
@@ -53,13 +54,27 @@ def _naming_the_group(
     return {"target": "group", **found.columns(settings, least_error(probe.design))}
 
 
-def _tested_on(folds: Sequence[Fold], probe: Probe, rows: Ints) -> Iterator[Fold]:
-    """The scores of some of a probe's texts, for the authors of those texts alone."""
-    is_kept = np.isin(np.arange(len(probe.rows)), rows)
-    authors = list(dict.fromkeys(probe.design.of_text["author"][rows]))
-    for fold in folds:
-        scores = fold.scores[is_kept[fold.held_out]][:, authors]
-        yield fold._replace(held_out=fold.held_out[rows], scores=scores)
+def _carried_over(
+    probe: Probe, score: Callable[[bytes], Floats], teachers: Mask, pupils: Mask
+) -> tuple[list[Fold], Design] | None:
+    """The pupils' scores and design. The probe is fitted on the teachers' other narratives."""
+    if not pupils.any():
+        return None
+    (narratives, authors), scored = probe.design.of_text.values(), []
+    for split, fold_of_text in enumerate(probe.splits):
+        for held_out in pupils & (fold_of_text == np.unique(fold_of_text[pupils])[:, None]):
+            train = teachers & ~np.isin(narratives, narratives[held_out])
+            scored.append((split, held_out, score(train.tobytes())))
+    # An author who is unknown to some folds would make the others' texts easier there.
+    is_learned = np.all([np.isfinite(scores[0]) for *_, scores in scored], axis=0)
+    rows = np.flatnonzero(pupils & is_learned[authors])
+    if len(columns := list(dict.fromkeys(authors[rows]))) < 2:
+        return None
+    folds = [
+        Fold(split, held_out[rows], scores[rows[held_out[rows]]][:, columns], simplified=False)
+        for split, held_out, scores in scored
+    ]
+    return folds, probe.design.subset(rows)
 
 
 def _across_groups(
@@ -71,20 +86,20 @@ def _across_groups(
     )
     if probe is None:
         return
-    group, authors = sample.group[probe.rows], probe.design.of_text["author"]
+    group, everyone = sample.group[probe.rows], np.ones(len(probe.rows), dtype=bool)
+
+    @cache  # groups that have the same narratives need the same fits
+    def score(train: bytes) -> Floats:
+        mask = np.frombuffer(train, dtype=bool)
+        return class_scores(features, probe.rows, probe.design, "author", mask, everyone)[0]
+
     for teacher in sample.groups:
-        folds = list(probe.folds(features, fitted_on=group == teacher))
-        can_name = np.ones(len(group), dtype=bool)  # whether the text's author was learned
-        for fold in folds:
-            own = fold.scores[np.arange(len(fold.scores)), authors[fold.held_out]]
-            can_name[fold.held_out] &= np.isfinite(own)
+        score.cache_clear()
         for pupil in sample.groups:
-            rows = np.flatnonzero(can_name & (group == pupil))
-            if len(set(authors[rows])) > 1:
-                design = probe.design.subset(rows)
-                found = accuracy(_tested_on(folds, probe, rows), design, "author", settings.seed)
+            if carried := _carried_over(probe, score, group == teacher, group == pupil):
+                found = accuracy(*carried, "author", settings.seed)
                 names = {"target": "author", "fitted_on": teacher, "tested_on": pupil}
-                yield names | found.columns(settings, least_error(design))
+                yield names | found.columns(settings, least_error(carried[1]))
 
 
 def measure_groups(

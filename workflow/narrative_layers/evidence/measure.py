@@ -125,13 +125,13 @@ def _add_gdvs(
     for each in measured:
         row = each.row
         if reason := why_undefined(design.labels[row.factor]):
-            row.add_note(f"no GDV: {reason}")
+            row.add_note(f"no GDV by {row.factor}: {reason}")
             continue
         row.gdv = float(distances.gdv(design.of_cell[row.factor][None])[0])
         if left_out is None:
-            row.add_note("no interval: it needs three narratives")
+            row.add_note("no interval for the GDV: it needs three narratives")
         elif np.isnan(left_out[row.factor]).any():
-            row.add_note("no interval: the GDV is undefined without one of the narratives")
+            row.add_note("no interval for the GDV: it is undefined without one of the narratives")
         else:
             half = margin(left_out[row.factor], settings.confidence)
             row.gdv_low, row.gdv_high = row.gdv - half, row.gdv + half
@@ -255,6 +255,8 @@ def _add_probe(measured: Measured, features: Features, sample: Sample, settings:
         measured.tables["works"] = whole_works(probe, folds, features, sample)
     if skipped := len(rows) - len(probe.rows):
         cause = f"{factor}s with only one {OTHER[factor]}"
+        if factor == "author" and whole.within.any():
+            cause += ", or with no rival"
         if row.nested and factor == "narrative":
             cause = "works that have one passage, or are their author's only one"
         row.add_note(f"the {factor} probe left out {counted(skipped, 'text')} of {cause}")

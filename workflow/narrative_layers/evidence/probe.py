@@ -101,19 +101,21 @@ class Probe:
         if not len(rows):
             return None
         design = whole.subset(rows, singly=by_passage)
-        if factor == "author" and design.within.any() and not design.has_rival().any():
-            return None
+        # Under `within`, leaving out one author can leave another with no rival to be taken for.
+        if factor == "author" and design.within.any() and not design.has_rival().all():
+            rows = rows[design.has_rival()[design.cell]]
+            return cls.on(whole, rows, factor, settings, groups) if len(rows) else None
         classes = design.of_cell[factor]
         together = np.arange(len(classes)) if by_passage else design.of_cell[OTHER[factor]]
         texts = max(1, len(rows) // groups)
         dealt = splits(classes, together, settings.folds, texts, settings.seed)
         return cls(rows, design, factor, [fold[together[design.cell]] for fold in dealt])
 
-    def folds(self, features: Features, fitted_on: Mask | bool = True) -> Iterator[Fold]:
+    def folds(self, features: Features) -> Iterator[Fold]:
         """Score each text by a classifier that has not seen its fold."""
         for number, fold_of_text in enumerate(self.splits):
             for held_out in fold_of_text == np.unique(fold_of_text)[:, None]:
-                train = ~held_out & fitted_on
+                train = ~held_out
                 scored = class_scores(
                     features, self.rows, self.design, self.factor, train, held_out
                 )

@@ -93,25 +93,19 @@ class _Curve:
 def _panels(results: Results, curves: Sequence[_Curve], x_label: str = "Layer") -> list[Chart]:
     charts = []
     for (measure, factor), title in PANELS.items():
+        column, band, first = MEASURE_COLUMNS[measure], f"{measure}_", curves[0].rows
+        if measure == "style_beats_content" and first["nested"].any():
+            # A passage's own work hardly ever loses, so another measure decides for works.
+            column, band = "author_outweighs_work", "author_outweighs_work_"
+            title = "The {author} counts for more than the work"
         lines = []
         for curve in (curve for curve in curves if measure in curve.measures):
-            band = f"{measure}_" if curve.dash == "solid" else None
-            look = (curve.colour, curve.dash, curve.shape, band)
-            lines.append(
-                _line(
-                    curve.name, select(curve.rows, factor=factor), MEASURE_COLUMNS[measure], *look
-                )
-            )
+            look = (curve.colour, curve.dash, curve.shape, band if curve.dash == "solid" else None)
+            lines.append(_line(curve.name, select(curve.rows, factor=factor), column, *look))
         if measure != "gdv":
-            first = select(curves[0].rows, factor=factor).assign(even=EVEN)
-            lines.append(
-                _line(
-                    "Chance" if measure != "style_beats_content" else "Even",
-                    first,
-                    "chance" if measure == "probe" else "even",
-                    _GREY,
-                )
-            )
+            level = select(first, factor=factor)
+            level = level if measure == "probe" else level.assign(chance=EVEN)
+            lines.append(_line("Chance", level, "chance", _GREY))
         y_label = {"gdv": _GDV, "probe": _NAMED}.get(measure, _COMPARED)
         named = title.format(**results.factor_words)
         charts.append(

@@ -32,7 +32,7 @@ def _draw(axes: Axes, chart: Chart, title_width: int) -> None:
     style_line_chart(axes, by_layer=chart.x_label == "Layer")
     if chart.percent:
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.set_ylim(bottom=0)
+        axes.update_datalim([(1, 0)], updatex=False)  # so that it starts from 0
     if chart.logarithmic:
         ticks = np.array(chart.lines[0].x, dtype=float)
         axes.set_xscale("log")

@@ -103,7 +103,7 @@ class Results:
         view = self.view()
         name = self.encoder_name(view["encoder"])
         name += "" if view["pooling"] == GIVEN else f", {view['pooling']} pooling"
-        return f"{name}, {self.names['by']} {self.group}" if self.group and with_group else name
+        return f"{self.names['by']} {self.group}, {name}" if self.group and with_group else name
 
     @property
     def subject(self) -> str:

@@ -49,7 +49,11 @@ def run(
     works, parts = Sample.of(real, read_json(survey)), []
     for group, own in groups_of(imitations).items():
         chosen_texts = [imitations[row] for row in own]
-        imitated = Design(labels(chosen_texts, "narrative"), labels(chosen_texts, "author"))
+        imitated = Design(
+            *(labels(chosen_texts, name) for name in ("narrative", "author", "within"))
+        )
+        if not imitated.of_cell["author"].any():  # a group with one author has no one to compare
+            continue
         chosen = features_at(features, np.append(np.arange(len(real)), np.add(own, len(real))))
         found = resemblance(chosen, works, imitated, Settings(**settings))
         parts.append({"key": {**(key or {}), "group": group}, **asdict(found)})

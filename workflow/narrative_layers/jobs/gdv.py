@@ -38,7 +38,7 @@ def run(
         values = gdv_each(vectors[own], labelings)
         for factor, labeling, value in zip(FACTORS, labelings, values, strict=True):
             reason = why_undefined(labeling)
-            note = f"no GDV: {reason}" if reason else caveat
+            note = f"no GDV by {factor}: {reason}" if reason else caveat
             gdv = None if math.isnan(value) else value
             rows.append(
                 {**key, "group": group, "space": space, "factor": factor, "gdv": gdv, "note": note}

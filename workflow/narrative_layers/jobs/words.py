@@ -32,6 +32,8 @@ def run(
         prompts = [own for name, own in described.items() if group in ("", name)]
         wording = [texts[row].text for row in rows]
         for row in key_terms(wording, sample.design.subset(rows), Settings(**settings)):
-            told = words(" ".join(prompt.get(row["author"], "") for prompt in prompts))
-            found.append(row | {"group": group, "in_prompt": row["term"] in told})
+            told = {a for prompt in prompts for a in prompt if row["term"] in words(prompt[a])}
+            # A word such as "and", which most authors' prompts have, sets none of them apart.
+            is_own = row["author"] in told and 2 * len(told) <= len(prompts[0])
+            found.append(row | {"group": group, "in_prompt": is_own and row["score"] > 0})
     write_table(table, pd.DataFrame(found, columns=COLUMNS), grouped=bool(sample.groups))

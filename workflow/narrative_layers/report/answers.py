@@ -50,9 +50,7 @@ def against_controls(view: View, factor: str, measure: Measure) -> str:
     beaten = Counter(c.layer for c in wins)
     ahead = {c.layer: c for c in wins if beaten[c.layer] == len(rivals)}
     elsewhere = (
-        f" The vectors are clearly ahead of all such counts{view.at(ahead.values())}."
-        if ahead
-        else ""
+        f" The lead is steadier{view.at(ahead.values())}, and is clear there." if ahead else ""
     )
     return f"{counting}, and this study cannot tell the two apart.{elsewhere}"
 
@@ -80,7 +78,7 @@ def _style(view: View) -> str:
     return f"It was not shown that {claim}. {luck} A weak style is not ruled out."
 
 
-def _strength(view: View) -> str:
+def strength(view: View, by_layer: str = "") -> str:
     if (best := view.peak("author", "match_accuracy")) is None:
         return ""
     task = "Given two {narrative}s by two {author}s each, the vectors pair the texts by {author}"
@@ -88,11 +86,11 @@ def _strength(view: View) -> str:
         task = "A passage is nearer to another work by its {author} than to someone else's work"
     return (
         f"{task.format(**view.words)} {best.match_accuracy:.0%} of the time{view.at_best(best)}; "
-        f"guessing gives 50%.{against_controls(view, 'author', 'match_accuracy')} "
+        f"guessing gives 50%.{by_layer}{against_controls(view, 'author', 'match_accuracy')}"
     )
 
 
-def _winner(view: View) -> str:
+def winner(view: View) -> str:
     rows, column = view.whole_text_rows("author"), "style_beats_content"
     claim = (
         "A text is nearer to another {narrative} by its own {author} than to its own {narrative} "
@@ -113,7 +111,10 @@ def _winner(view: View) -> str:
     if all(getattr(row, f"{column}_low") is None for row in rows):
         outcome = f"there are too few {view.words['narrative']}s to say which dominates"
     by_layer = ", depending on the layer" if " to " in shares else ""
-    return f"{claim.format(**view.words)} {shares} of the time{by_layer}. {sentence(outcome)}"
+    return (
+        f"{claim.format(**view.words)} {shares} of the time{by_layer}, where 50% would be even. "
+        f"{sentence(outcome)}"
+    )
 
 
 def _surface(view: View) -> str:
@@ -121,14 +122,18 @@ def _surface(view: View) -> str:
     name = view.words["author"]
     if rows := [row for row in found if row.surface_share is not None]:
         middle = sorted(rows, key=lambda row: row.surface_share_high or 0)[(len(rows) - 1) // 2]
-        typical = ", a typical one" if rows[1:] else ""
+        typical = (
+            f" At layer {middle.layer}, say, that is {middle.surface_share:.0%},"
+            if rows[1:]
+            else " That lies"
+        )
         text = (
             f"They account for {span((row.surface_share for row in rows), '.0%')} of what sets the "
-            f"{name}s apart{view.at(rows)}. The interval is {middle.surface_share_low:.0%} "
-            f"to {middle.surface_share_high:.0%}{view.at([middle])}{typical}."
+            f"{name}s apart{view.at(rows)}.{typical} within an interval of "
+            f"{middle.surface_share_low:.0%} to {middle.surface_share_high:.0%}."
         )
         if rest := [row for row in found if row.surface_share is None]:
-            text += f" No share can be given{view.at(rest)}."
+            text += f" The estimate is too uncertain to give{view.at(rest)}."
         return text
     if any(NOT_SEPARABLE in row.note for row in found):
         return (
@@ -166,8 +171,9 @@ def answers(view: View) -> dict[str, str]:
     """By question."""
     found = {
         "Is there a style?": _style(view),
-        f"How strong is it, beside the {view.words['narrative']}?": _strength(view) + _winner(view),
+        "How strong is it?": strength(view),
+        "Which counts for more?": winner(view),
         "Is it only length and punctuation?": _surface(view),
         "Is it only the subject?": _subject(view),
     }
-    return {question: text.strip() for question, text in found.items() if text}
+    return {question: text for question, text in found.items() if text}

@@ -59,10 +59,10 @@ def _of_the_encoder(results: Results, embedded: Embedded) -> Iterator[str]:
 
 
 def _of_the_sources(results: Results, provenance: Provenance) -> Iterator[str]:
-    config = provenance["config"]
+    config, whole = provenance["config"], "Among all texts: " if results.group else ""
     for role, reading in provenance["readings"].items():
         yield from (
-            ("" if role == "corpus" else "In the real works: ") + d for d in reading["doubts"]
+            (whole if role == "corpus" else "In the real works: ") + d for d in reading["doubts"]
         )
     if invented := provenance["model_written_stand_ins"]:
         titles = listed(results.title("narrative", name) for name in invented)

@@ -8,6 +8,7 @@ from narrative_layers.evidence.peaks import value_of
 from narrative_layers.figures.charts import PANELS
 from narrative_layers.formats.contrast import Contrast, Measure
 from narrative_layers.formats.evidence import Evidence
+from narrative_layers.report.verdict import finds_factor
 from narrative_layers.report.view import View
 from narrative_layers.report.wording import gap_text, listed, value_text
 
@@ -17,6 +18,7 @@ QUESTIONS: tuple[tuple[Measure, str], ...] = (
     ("gdv", "author"),
     ("gdv", "narrative"),
 )
+UNEQUAL_CHANCE = 1.1  # the ratio above which two probes' accuracies cannot be ranked
 
 
 class Entry(NamedTuple):
@@ -74,17 +76,35 @@ def _rivals(best: Entry, others: Sequence[Entry], measure: Measure) -> str:
     )
 
 
+def _why_no_best(entries: Sequence[Entry], measure: Measure) -> str:
+    (best, *others), chances = entries, [entry.row.chance or 0 for entry in entries]
+    if not any(_contrast(best, other, measure) for other in others):
+        return f"they share too few {best.view.words['narrative']}s to be tested against each other"
+    if measure == "probe" and max(chances) > UNEQUAL_CHANCE * min(chances):
+        return "guessing would do better in some than in others"
+    styles = (row for entry in entries for row in entry.view.whole_text_rows("author"))
+    if best.row.factor == "author" and not any(map(finds_factor, styles)):
+        return "a style was shown in none"
+    return ""
+
+
 def _column(entries: Sequence[Entry], measure: Measure, title: str) -> Column | None:
     values = {entry.name: value_of(entry.row, measure) for entry in entries}
     known = {name: -v if measure == "gdv" else v for name, v in values.items() if v is not None}
     if len(known) < 2:
         return None
     entries = sorted((e for e in entries if e.name in known), key=lambda e: -known[e.name])
-    best, cells = entries[0], {}
+    best, cells, reason = entries[0], {}, _why_no_best(entries, measure)
     for name, view, row in entries:
         chance = f", chance {row.chance:.0%}" if measure == "probe" else ""
         remark = (view.at([row]) + chance).strip(", ")
-        cells[name] = (value_text(values[name], measure), remark, known[name] == known[best.name])
+        cells[name] = (
+            value_text(values[name], measure),
+            remark,
+            not reason and known[name] == known[best.name],
+        )
+    if reason:
+        return Column(title, f"None is named the best, since {reason}.", cells)
     top = "The tightest" if measure == "gdv" else "The best"
     text = f"{top} is {best.name}, with {cells[best.name][0]}{best.view.at([best.row])}."
     if known[best.name] == known[entries[-1].name]:

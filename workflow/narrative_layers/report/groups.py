@@ -32,7 +32,7 @@ def _naming(results: Results, view: View) -> str:
             f" It names the {words['author']} {author.probe_accuracy:.0%} of the time"
             f"{view.at([author])}; {chance_text(author.chance)}."
         )
-    if results.texts.groupby("author")["group"].nunique().max() == 1:
+    if results.texts.query("group != ''").groupby("author")["group"].nunique().max() == 1:
         text += f" Each {words['author']} has only one {by}, so knowing one gives away the other."
     return text
 

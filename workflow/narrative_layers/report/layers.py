@@ -5,9 +5,9 @@ from narrative_layers.figures.charts import PANELS
 from narrative_layers.formats.contrast import Measure
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.evidence import significant
-from narrative_layers.report.answers import against_controls
+from narrative_layers.report.answers import against_controls, strength, winner
 from narrative_layers.report.view import View
-from narrative_layers.report.wording import chance_text, value_text
+from narrative_layers.report.wording import chance_text, sentence, value_text
 
 _SHUFFLED_IF_NESTED = {
     "narrative": "passages are shuffled among their {author}'s works",
@@ -32,7 +32,7 @@ def clustering(view: View, factor: str) -> str:
     how = (
         _SHUFFLED_IF_NESTED[factor].format(**view.words)
         if row.nested
-        else "the labels are shuffled"
+        else f"the {name}s' names are dealt at random"
     )
     judged = "is" if significant(row.p_adjusted) else "was not shown to be"
     return (
@@ -51,16 +51,13 @@ def _which_layers(view: View, factor: str, measure: Measure) -> str:
     if all(row.low is None for row in rows):
         return " This design cannot compare layers."
     weaker = view.weaker_layers(factor, measure)
-    text = (
-        f" It is clearly weaker{view.at(weaker)}."
-        if weaker
-        else " No layer was shown to be weaker."
-    )
+    text = f"it is clearly weaker{view.at(weaker)}" if weaker else "no layer was shown to be weaker"
+    if measure == "gdv" and best.gdv_null is not None:
+        text = f"allowing for shuffled labels, {text}"
+    text = f" {sentence(text)}"
     # An input layer that the peak clearly beats may still be missing from `weaker`, for a GDV.
-    if (
-        view.pooling == "mean"
-        and measure != "style_beats_content"
-        and not any(row.layer == 0 and row.clear and not row.stronger for row in rows)
+    if view.pooling == "mean" and not any(
+        row.layer == 0 and row.clear and not row.stronger for row in rows
     ):
         first = value_text(value_of(view.rows(factor)[0], measure), measure)
         text += (
@@ -71,6 +68,8 @@ def _which_layers(view: View, factor: str, measure: Measure) -> str:
 
 
 def _finding(view: View, factor: str, measure: Measure) -> str:
+    if measure == "style_beats_content":
+        return winner(view)
     if (best := view.peak(factor, measure)) is None or value_of(best, measure) is None:
         return ""
     value = value_text(value_of(best, measure), measure)
@@ -79,8 +78,8 @@ def _finding(view: View, factor: str, measure: Measure) -> str:
         if best.gdv_null is not None and len(view.whole_text_rows(factor)) > 1:
             text += ", the layer where it is lowest relative to shuffled labels"
         return f"{text}.{_which_layers(view, factor, measure)}"
-    if measure != "probe":
-        return f"{value}{view.at_best(best)}.{_which_layers(view, factor, measure)}"
+    if measure == "match_accuracy":
+        return strength(view, _which_layers(view, factor, measure))
     unseen, name = view.words["narrative" if factor == "author" else "author"], view.words[factor]
     if factor == "narrative" and best.nested:
         unseen, name = "passage", f"work, among those of its {unseen},"

@@ -96,8 +96,8 @@ def describe_materials(results: Results, provenance: Provenance, config: Config)
         )
         models.append(
             f"{each['encoder']} (revision {each['revision'][:10]}, {each['layers']} layers "
-            f"including the input, {each['precision']} on {each['device']}, {each['truncated']} "
-            f"texts truncated{limit})"
+            f"including the input, {each['precision']} on {each['device']}, "
+            f"{counted(each['truncated'], 'text')} truncated{limit})"
             + (f" after the prefix “{each['prefix']}”" if each.get("prefix") else "")
         )
     if models:

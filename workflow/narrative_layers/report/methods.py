@@ -123,9 +123,12 @@ def _statistics(results: Results, table: pd.DataFrame) -> Iterator[str]:
             f"The probe was a ridge classifier (penalty {DENSE_PENALTY:g} on standardised "
             f"features, {SPARSE_PENALTY:g} on TF-IDF) that weighted classes and their cells "
             "equally, with all scaling and vocabulary fitted inside the folds. Chance was the "
-            f"balanced accuracy of its answers under permuted labels. The {words['author']} "
-            "probe's jackknife variance was multiplied by up to 2, since its folds train on each "
-            "other."
+            "balanced accuracy of its answers under permuted labels."
+        )
+    if table["probe_low"][table["factor"] == "author"].notna().any():
+        yield (
+            f"The {words['author']} probe's jackknife variance was multiplied by up to 2, since "
+            "its folds train on each other."
         )
     if (results.lengths["passages"] > 1).any():
         yield "Several texts of one cell were attributed by their mean score."

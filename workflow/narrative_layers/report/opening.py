@@ -41,7 +41,8 @@ def what_was_done(results: Results, provenance: Provenance) -> str:
             f"{name}."
         )
     return (
-        f"{_texts(results, provenance)} At each of its layers, the language model {name} turns "
-        "every token (a word or part of one) into a vector, a list of numbers. Pooling makes one "
-        f"vector for the whole text: “{view['pooling']}” takes {_POOLINGS[view['pooling']]}."
+        f"{_texts(results, provenance)} At each of its layers (its successive steps), the language "
+        f"model {name} turns every token (a word or part of one) into a vector, a list of numbers. "
+        f"Pooling makes one vector for the whole text: “{view['pooling']}” takes "
+        f"{_POOLINGS[view['pooling']]}."
     )

@@ -113,6 +113,9 @@ def _section(
         "relations": describe_relations(whole, together) if groups else None,
         "works": describe_works(results, view),
         "words": dict(words),
+        "authors": results.texts_in_group.groupby("author", sort=False)["narrative"]
+        .nunique()
+        .to_dict(),
         "words_tested": words or view.verdict != verdict.Verdict.UNTESTABLE,
         "confusion": describe_confusion(results, view),
         "ablations": describe_ablations(view),

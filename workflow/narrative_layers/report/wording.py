@@ -47,7 +47,7 @@ def gap_text(row: Contrast) -> str:
     """The size of a difference and its interval, as seen from the side that leads."""
     scale, digits, unit = (1, 3, "") if row.measure == "gdv" else (100, 0, " points")
     gap = scale * abs(row.difference)
-    ends = (gap - scale * row.margin, gap + scale * row.margin)
+    ends = (gap - scale * row.margin, min(gap + scale * row.margin, 100))
     # An end that was rounded to 0 would hide whether the interval leaves out 0.
     while any(end and not round(end, digits) for end in ends) and digits < 6:
         digits += 1

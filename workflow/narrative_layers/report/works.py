@@ -35,11 +35,12 @@ def describe_works(results: Results, view: View) -> Works | None:
     tested = [work for work in works if work["has_other_works"]]
     wrong = [work for work in tested if work["first"] != work["author"]]
     [single] = plain_rows(select(results.lengths, control="", layer=best.layer, passages=1))
+    testable = " that can be tested" if len(tested) < len(works) else ""
     sentences = [
         f"With all their passages taken together, {len(tested) - len(wrong):,} of the "
-        f"{len(tested):,} works go to the right {view.words['author']}{view.at([best])}. For one "
-        f"passage of about {single['words']:,} words, that happens {single['accuracy']:.0%} of the "
-        f"time; {chance_text(single['chance'])}."
+        f"{len(tested):,} works{testable} go to the right {view.words['author']}{view.at([best])}. "
+        f"For one passage of about {single['words']:,} words, that happens "
+        f"{single['accuracy']:.0%} of the time; {chance_text(single['chance'])}."
     ]
     if wrong:
         missed = [

@@ -11,11 +11,16 @@ const list = $("texts");
 let listed = [];
 let copies = new Map(); // by wording, the rows that have it
 
+function choose(row) {
+  update({ text: row });
+  $("chosen").scrollIntoView({ block: "nearest" }); // on a phone, it lies far above the list
+}
+
 function listUpTo(count) {
   const option = (row) => {
     const others = copies.get(data.texts[row]).length - 1;
     const title = element("b", {}, `${titleOf(row)}${others ? `, and ${others} identical` : ""} `);
-    const node = element("div", { id: `text-${row}`, onclick: () => update({ text: row }) }, title, ...snippet(data.texts[row]));
+    const node = element("div", { id: `text-${row}`, onclick: () => choose(row) }, title, ...snippet(data.texts[row]));
     node.setAttribute("role", "option");
     return node;
   };
