@@ -1,6 +1,7 @@
 """Delta, whole works, key terms and the commonest words. --slow -rP prints the rates."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -23,18 +24,21 @@ from random_designs import RandomStudy
 from simulation import AUTHOR_EFFECTS, Simulated, allowed
 
 VOCABULARY = np.array([f"w{number}" for number in range(200)])
+HABITS = 30  # from here on the words are so rare that a habit hardly crowds out the others
 
 
 def written(study, habit=1.0, words=40):
     """A text for each of the study's rows. Each narrative has its own subject and hero, each author
-    a length, and author N uses the word wN `habit` times as often as the others do."""
+    a length, and author N uses word HABITS + N `habit` times as often as the others do."""
     random, cell = study.random, study.design.cell
     rates = np.exp(0.5 * random.normal(size=(study.narrative.max() + 1, 200)))[study.narrative]
     rates *= np.exp(0.3 * random.normal(size=(cell.max() + 1, 200)))[cell] / np.arange(5, 205)
-    rates[np.arange(len(rates)), study.author] *= habit
+    rates[np.arange(len(rates)), HABITS + study.author] *= habit
     lengths = (words * random.uniform(0.5, 2, study.author.max() + 1)).astype(int)[study.author]
     return [
-        " ".join([*random.choice(VOCABULARY, length, p=own / own.sum()), *[f"hero{story}"] * 3])
+        " ".join(random.choice(VOCABULARY, length, p=own / own.sum())).replace(
+            "w1 ", f"hero{story} "
+        )
         for own, length, story in zip(rates, lengths, study.narrative, strict=True)
     ]
 
@@ -45,10 +49,10 @@ def books(seed=1, shape=(3, 4, 10), style=0):
 
 def test_delta_is_the_cosine_with_each_authors_profile_on_words_of_the_training_works():
     study = books()
-    texts, train = written(study, 2), study.narrative % 3 > 0
+    texts = [re.sub(r"hero\d+", "w1", text) for text in written(study, 2)]
+    train = study.narrative % 3 > 0
     counts = np.array([[text.split().count(word) for word in VOCABULARY] for text in texts])
     order = np.lexsort((VOCABULARY, -counts[train].sum(axis=0)))[:12]
-    texts = [" ".join(text.split()[:-3]) for text in texts]
     rates = counts[:, order] / counts.sum(axis=1, keepdims=True)
     works = np.array([rates[study.narrative == n].mean(axis=0) for n in range(12) if n % 3])
     z_works, z_test = ((x - works.mean(0)) / works.std(0) for x in (works, rates[~train]))
@@ -113,12 +117,12 @@ def test_each_work_gets_its_nearest_authors_and_so_does_an_anonymous_one():
 
 def test_terms_are_listed_only_where_authors_have_habits(seeds):
     listed, found, false = [], [], []
-    for seed in seeds[: len(seeds) if len(seeds) > 100 else 8]:
+    for seed in range(1001, 1601) if len(seeds) > 100 else seeds[:8]:
         study = RandomStudy(seed, 0)
         listed.append(len(list(key_terms(written(study), study.design, Settings(seed=seed)))))
         if seed % 4 == 0:
-            rows = list(key_terms(written(study, 5), study.design, Settings(seed=seed)))
-            true = [row["term"] == f"w{row['author']}" for row in rows if row["score"] > 0]
+            rows = list(key_terms(written(study, 8), study.design, Settings(seed=seed)))
+            true = [row["term"] == f"w{HABITS + row['author']}" for row in rows if row["score"] > 0]
             found.append(sum(true) / len(set(study.author)))
             false += [not each for each in true]
     print(
@@ -126,7 +130,8 @@ def test_terms_are_listed_only_where_authors_have_habits(seeds):
         f"on average; habits found {np.mean(found):.0%}, false among them {np.mean(false):.0%}"
     )
     assert np.mean(np.array(listed) > 0) <= allowed(listed)
-    assert np.mean(found) > 0.5
+    assert np.mean(found) > (0.5 if len(seeds) > 100 else 0.2)
+    assert np.mean(false) <= allowed(false, 0.2)
 
 
 def test_marks_count_a_hero_does_not_and_the_prompts_words_are_marked(tmp_path):

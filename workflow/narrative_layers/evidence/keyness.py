@@ -23,6 +23,7 @@ from narrative_layers.formats.words import FALSE_DISCOVERIES, LEAST_SCORE, MOST_
 from narrative_layers.geometry.arrays import Floats, Ints, without_means
 
 _MARK = regex.compile(r"(?!(?<=\w)['\u2019]\w)[\p{P}--_]", regex.VERSION1)
+_SHORT_CELLS = 0.1  # the share of the cells that may stay shorter than the rest
 
 
 def _rates(texts: Sequence[str], design: Design) -> tuple[list[str], Floats, Floats]:
@@ -43,6 +44,18 @@ def _rates(texts: Sequence[str], design: Design) -> tuple[list[str], Floats, Flo
     return terms, table / lengths.clip(1)[:, None], lengths.clip(1)
 
 
+def _levelled(rates: Floats, lengths: Floats, seed: int) -> tuple[Floats, Floats]:
+    """The rates in a random sample of each cell, about as long as the shortest cells.
+
+    Shuffling assumes that cells are alike but for their author. Without this, the steadier rates of
+    an author with more words would pass for habits.
+    """
+    sampled = np.minimum(lengths, np.quantile(lengths, _SHORT_CELLS))
+    counts = np.rint(rates * lengths[:, None]).astype(int)
+    kept = np.random.default_rng(seed).binomial(counts, (sampled / lengths)[:, None])
+    return kept / sampled[:, None], sampled
+
+
 def _welch(values: Floats, typical: Floats, lengths: Floats, authors: Ints) -> Floats:
     """Authors x terms: Welch's t between an author's cells and all the others.
 
@@ -57,7 +70,9 @@ def _welch(values: Floats, typical: Floats, lengths: Floats, authors: Ints) -> F
     own = np.maximum(np.maximum(squares / freedom.clip(1), others), counting)
     rest = len(authors) - count
     lead = sums / count - (sums.sum(axis=0) - sums) / rest
-    return np.asarray(np.where(count > 1, lead / np.sqrt(own / count + others / rest), 0))
+    return np.asarray(
+        np.where(count > 1, lead / np.sqrt((own / count + others / rest).clip(1e-20)), 0)
+    )
 
 
 def _high(scores: Floats) -> list[Floats]:
@@ -71,7 +86,8 @@ def key_terms(texts: Sequence[str], design: Design, settings: Settings) -> Itera
     if design.why_confounded() or not terms:
         return
     strata, authors = design.strata("author"), design.of_cell["author"]
-    score = partial(_welch, without_means(rates, strata), rates.mean(axis=0), lengths)
+    tested, lengths = _levelled(rates, lengths, settings.seed)
+    score = partial(_welch, without_means(tested, strata), tested.mean(axis=0), lengths)
     _, *blocks = true_and_shuffled(design, "author", replace(settings, permutations=SHUFFLES))
     shuffles = np.random.default_rng(settings.seed).permutation(np.concatenate(blocks))[:SHUFFLES]
     names, places = list(dict.fromkeys(design.labels["author"])), np.arange(1, len(terms) + 1)
