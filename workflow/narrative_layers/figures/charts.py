@@ -97,7 +97,7 @@ def _panels(results: Results, curves: Sequence[_Curve], x_label: str = "Layer") 
         if measure == "style_beats_content" and first["nested"].any():
             # A passage's own work hardly ever loses, so another measure decides for works.
             column, band = "author_outweighs_work", "author_outweighs_work_"
-            title = "The {author} counts for more than the work"
+            title = "How often the {author} outweighs the work"
         lines = []
         for curve in (curve for curve in curves if measure in curve.measures):
             look = (curve.colour, curve.dash, curve.shape, band if curve.dash == "solid" else None)
