@@ -46,6 +46,7 @@ def point_at(page, row):
 
 
 def saved(page, chart, kind):
+    page.wait_for_timeout(150)  # Chromium drops downloads that come faster than ten a second
     with page.expect_download() as download:
         page.locator(f"[data-save={chart}]").get_by_role("button", name=kind).click()
     return download.value

@@ -75,7 +75,9 @@ def test_bad_cells_are_listed_once_the_rest_is_finished(paid, server):
     assert provenance["config"]["exclude"] == excluded
     report = (paid.results / "report.html").read_text(encoding="utf-8")
     assert f"leave out these texts: {', '.join(excluded)}" in report
-    assert all(fault.phrase.split("{")[0].split("'")[0] in report for fault in Fault)
+    always = set(Fault) - {Fault.UNCLEAR_EDGES}  # which has a sentence of its own
+    assert all(fault.phrase.split("{")[0].split("'")[0] in report for fault in always)
+    assert "an unclear start or end was rejected too" in report
 
 
 def test_a_run_in_which_everything_fails_stops_early(paid, server):

@@ -4,8 +4,13 @@ import numpy as np
 import pytest
 
 import narrative_layers as nl
+from narrative_layers.evidence.controls import word_features
 from narrative_layers.evidence.fidelity import resemblance
 from narrative_layers.evidence.settings import Settings
+from narrative_layers.evidence.survey import survey
+from narrative_layers.files import read_json, write_json
+from narrative_layers.formats.corpus import Text, write_corpus
+from narrative_layers.jobs import fidelity
 from simulation import Simulated
 from study import EXCERPTS, Study
 
@@ -67,3 +72,23 @@ def test_a_study_with_a_folder_of_real_works(tmp_path, encoder):
     del study.config["reference"]
     assert {"embed", "evidence"}.isdisjoint(study.run("paper").jobs)
     assert not [*study.results.glob("**/*~reference"), *study.results.glob("**/*fidelity.[cp]*")]
+
+
+def test_each_group_is_checked_within_its_genres_unless_it_imitates_one_author(tmp_path):
+    """The texts tell only their genre, which must not pass for a resemblance to the author."""
+    words = ["thee thou doth", "so he said"]
+
+    def text(narrative, author, group=""):
+        wording = f"{words[author // 2]} {narrative}"
+        return Text(narrative, str(author), 1, False, wording, {}, group, str(author // 2))
+
+    real = [text(f"work{author}{n}", author) for author in range(4) for n in range(2)]
+    imitations = [text(f"tale{n}", author, "all") for author in range(4) for n in range(8)]
+    paths = [tmp_path / name for name in ("corpus", "reference", "survey", "measured")]
+    write_corpus(paths[0], [*imitations, text("tale0", 0, "solo"), text("tale1", 0, "solo")])
+    write_corpus(paths[1], real)
+    write_json(paths[2], survey([each.text for each in real]))
+    fidelity.run(*paths, settings={}, describe=word_features)
+    parts = read_json(paths[3])
+    assert [part["key"]["group"] for part in parts] == ["", "all"]
+    assert np.ptp(parts[1]["shuffles"]) == pytest.approx(0)

@@ -149,7 +149,7 @@ def edit(study, module, addition="\nEDITED = 1\n"):
     ("module", "rules"),
     [
         ("geometry/mds.py", AFTER_MDS),
-        ("figures/lines.py", {"figure", "report"}),
+        ("figures/lines.py", {"figure", "study_figure", "report"}),
         ("report/page/main.js", {"report"}),
     ],
 )

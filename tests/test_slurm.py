@@ -100,9 +100,12 @@ def test_a_refused_submission_is_not_blamed_on_its_jobs(study):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("gpu", [False, True])
-def test_the_local_rewriter_is_submitted(study, gpu):
+def test_the_local_rewriter_is_submitted(study, gpu, chat_server):
     study.config["gpu"] = gpu
     study.config["rewriter"]["base_url"] = None
+    if gpu:  # two local rewriters share one job, and a server's replies need none
+        served = {"name": "served", "base_url": chat_server}
+        study.config["rewriters"] = [{"name": "local"}, served, {"name": "other", "seed": 1}]
     [target] = study.results.glob("embeddings/*/embedding.json")
     target = str(target.relative_to(study.folder))
     study.run(target, *PROFILE, *QUICK, cores=None)

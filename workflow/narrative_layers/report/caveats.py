@@ -71,6 +71,9 @@ def _of_the_sources(results: Results, provenance: Provenance) -> Iterator[str]:
         yield f"The study's settings leave out these texts: {', '.join(config['exclude'])}."
     if provenance["rewriter"]:
         yield "The styles are a chat model's imitations, and may be caricatures."
+    told = [own for name, own in provenance["rewriters"].items() if results.group in ("", name)]
+    if any(own["voices"] for own in told):
+        yield "Its prompt described the styles, so they may be the prompt's more than its own."
     is_imitated = provenance["rewriter"] or results.texts_in_group["original"].any()
     if is_imitated and config["style_factor"] == "author" and not config["reference"]:
         yield "The imitations were not checked against real works by these authors."
