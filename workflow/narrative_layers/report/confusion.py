@@ -32,8 +32,8 @@ def _commonest_mistake(results: Results) -> str:
 
 def describe_confusion(results: Results, view: View) -> Confusion | None:
     """None if the design allows no probe."""
-    rows, best = select(results.confusion, factor="author", best=1), view.peak("author", "probe")
-    if rows.empty or not best:
+    rows = select(results.confusion, factor="author", best=1)
+    if rows.empty or not view.peak("author", "probe"):
         return None
     layer, shares = int(rows["layer"].iloc[0]), square(rows)
     right = rows[rows["true"] == rows["predicted"]].sort_values("share")
@@ -57,7 +57,6 @@ def describe_confusion(results: Results, view: View) -> Confusion | None:
     given = select(results.predictions, factor="author").set_index("id")["predicted"].map(number)
     matrix = {
         "layer": layer,
-        "splits": best.probe_splits,
         "classes": [number[label] for label in shares.index],
         "shares": shares.to_numpy().tolist(),
         "givenTo": given.reindex(results.texts["id"], fill_value=-1).tolist(),
