@@ -44,7 +44,7 @@ def permutations(study: Study) -> None:
 
     def test() -> float:
         distances = CellDistances(standardise(x), design)
-        values = shuffled_gdvs(distances, design, "author", Settings(PERMUTATIONS))
+        values = shuffled_gdvs(distances, design, "author", Settings(permutations=PERMUTATIONS))
         return share_at_most(values, values[0])
 
     (ours, _), (once, _) = in_turns(test, lambda: plain_script.gdv(x, design.of_text["author"]))

@@ -123,7 +123,11 @@ class Simulated:
 
     def measured(self, layers=None, permutations=99, **options):
         """The narrative's evidence and the author's, for each layer."""
-        sample, settings, measured = self.sample, Settings(permutations, seed=self.seed), []
+        sample, settings, measured = (
+            self.sample,
+            Settings(permutations=permutations, seed=self.seed),
+            [],
+        )
         for number, layer in enumerate([self.x] if layers is None else layers):
             for each in measure_layer(layer, sample, settings, **options):
                 each.row.layer = number
@@ -133,7 +137,11 @@ class Simulated:
 
     def style(self, layers=None, permutations=99, strength=False):
         """The author's rows with all that the answer rests on, at a fraction of the cost."""
-        sample, settings, measured = self.sample, Settings(permutations, seed=self.seed), []
+        sample, settings, measured = (
+            self.sample,
+            Settings(permutations=permutations, seed=self.seed),
+            [],
+        )
         for number, layer in enumerate([self.x] if layers is None else layers):
             row = Evidence(layer=number, factor="author", nested=sample.design.nested)
             measured.append(Measured(row, least_error=least_error(sample.design)))

@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from narrative_layers.config import Columns
 from narrative_layers.corpus.book import read_book
 from narrative_layers.corpus.bounds import Bounds
 from narrative_layers.corpus.cuts import Cuts
 from narrative_layers.corpus.doubts import find_doubts
 from narrative_layers.corpus.overlap import words
 from narrative_layers.corpus.passages import cut_passages
+from narrative_layers.corpus.settings import Columns
 from narrative_layers.corpus.table import read_texts
 from narrative_layers.corpus.tei import read_tei
 from narrative_layers.corpus.typography import unify

@@ -189,7 +189,9 @@ def imitated(seed, likeness):
     real = Simulated(seed, 0.7, 0, shape=(3, 5, 8)).nested()
     copies = Simulated(seed + 10_000, 0.7 * likeness, keep=0.7)
     both = np.vstack([real.x, copies.x + 3 * real.random.normal(size=real.x.shape[1])])
-    return resemblance(lambda _: both, real.sample, copies.design, Settings(199, seed=seed))
+    return resemblance(
+        lambda _: both, real.sample, copies.design, Settings(permutations=199, seed=seed)
+    )
 
 
 def test_resemblance_is_found_only_where_it_is(seeds):

@@ -28,13 +28,17 @@ def test_each_author_is_scored_under_its_own_name():
     copies.author = np.array([0, 1, 3, 2])[copies.author]  # two are imitated in each other's way
     order = np.arange(len(copies.x))[::-1]
     both = np.vstack([real.x, copies.x[order] + 50])
-    rows = resemblance(lambda _: both, real.sample, copies.design.subset(order), Settings(19)).rows
+    rows = resemblance(
+        lambda _: both, real.sample, copies.design.subset(order), Settings(permutations=19)
+    ).rows
     assert {row.author: row.accuracy for row in rows} == {"0": 1, "1": 1, "2": 0, "3": 0}
     assert {row.real_accuracy for row in rows} == {1}
     assert np.mean([row.accuracy_uncentred for row in rows]) < 0.3
 
     constant = np.zeros_like(both)
-    for row in resemblance(lambda _: constant, real.sample, copies.design, Settings(19)).rows:
+    for row in resemblance(
+        lambda _: constant, real.sample, copies.design, Settings(permutations=19)
+    ).rows:
         assert (row.accuracy, row.real_accuracy) == pytest.approx((0.25, 0.25))
 
 

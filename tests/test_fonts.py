@@ -17,7 +17,7 @@ def warnings_of_drawing(label):
 
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        render(draw, None, Style(50, 2, 3, "DejaVu Sans", None)).savefig(io.BytesIO())
+        render(draw, None, Style(dpi=50, width=3)).savefig(io.BytesIO())
     return [str(warning.message) for warning in caught]
 
 

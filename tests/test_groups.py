@@ -46,7 +46,9 @@ def joined(groups):
 def measured(study, sample, layers=None):
     families = {}
     for number, x in enumerate([study.x] if layers is None else layers):
-        found = measure_groups(ALL, x.__getitem__, sample, Settings(19, seed=study.seed))
+        found = measure_groups(
+            ALL, x.__getitem__, sample, Settings(permutations=19, seed=study.seed)
+        )
         for family, factors in found.items():
             for each in factors:
                 each.row.layer = number

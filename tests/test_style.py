@@ -30,7 +30,7 @@ def u_centred(weights):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_consistency_follows_the_steps_in_the_docs(kind):
-    study, settings = RandomStudy(3, 0.3, kind), Settings(19)
+    study, settings = RandomStudy(3, 0.3, kind), Settings(permutations=19)
     design = study.design
     strata, works = design.strata("author"), design.of_one_author()
     cells = np.array([study.x[design.cell == cell].mean(axis=0) for cell in range(len(strata))])
@@ -62,7 +62,9 @@ def test_a_few_huge_dimensions_do_not_hide_a_style():
 
 def test_few_arrangements_are_all_counted_so_the_seed_decides_nothing():
     study = Simulated(1, 1, 0, (4, 2, 10)).nested()
-    labelings = np.vstack(list(true_and_shuffled(study.design, "author", Settings(19))))
+    labelings = np.vstack(
+        list(true_and_shuffled(study.design, "author", Settings(permutations=19)))
+    )
     assert len(labelings) == len(np.unique(labelings, axis=0)) == 70
     for seed in range(3):
         row = nl.measure(study.x, narrative=study.narrative, author=study.author, seed=seed).iloc[1]

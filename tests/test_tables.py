@@ -8,8 +8,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from narrative_layers.config import Columns
 from narrative_layers.corpus.quality import measure_quality
+from narrative_layers.corpus.settings import Columns
 from narrative_layers.corpus.table import read_texts
 from narrative_layers.errors import UserError
 from narrative_layers.formats.corpus import Text, read_corpus, write_corpus

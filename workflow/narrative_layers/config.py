@@ -1,29 +1,23 @@
-"""The typed config. Every default is here; config/README.md is its reference."""
+"""The typed config. config/README.md is its reference."""
 
-import codecs
 import difflib
 import json
 import re
-from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    JsonValue,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from narrative_layers.corpus.labels import label_name
 from narrative_layers.corpus.patterns import check_pattern
+from narrative_layers.corpus.settings import Passages, Table
+from narrative_layers.evidence.settings import Evidence
+from narrative_layers.figures.settings import Style
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.keys import Names, is_vector_file, names_in
 from narrative_layers.limits import MAX_CELLS, MAX_GROUPS, MAX_TEXTS
 from narrative_layers.project import locate
+from narrative_layers.section import Count, Distinct, Nullable, Section, Text
 
 
 def _path_safe(name: str) -> str:
@@ -76,13 +70,6 @@ def _ascending(bounds: list[float]) -> list[float]:
     return bounds
 
 
-def _codec(name: str) -> str:
-    try:
-        return codecs.lookup(name).name
-    except LookupError:
-        raise ValueError(f"{name!r} is unknown; try utf-8, utf-16 or cp1252") from None
-
-
 def _further_label(name: str) -> str:
     if label_name(name) in FACTORS:
         raise ValueError(f"{name} is a factor already; name a further label, such as genre")
@@ -103,36 +90,11 @@ def _inherited(rewriter: dict[str, Any], entries: list[dict[str, Any]]) -> list[
     return merged
 
 
-def _unique(values: Iterable[str]) -> None:
-    seen = set()
-    for value in values:
-        # Folders that differ only in case are one folder on macOS.
-        if value.casefold() in seen:
-            raise ValueError(f"{value!r} appears twice; rename or remove one")
-        seen.add(value.casefold())
-
-
-def _distinct(items: list[Any]) -> list[Any]:
-    _unique(getattr(item, "name", item) for item in items)
-    return items
-
-
-# `--config key=null` arrives as a string.
-Nullable = BeforeValidator(lambda value: None if value in ("null", "None", "~") else value)
-Distinct = AfterValidator(_distinct)
-Text = Annotated[str, Field(min_length=1)]
 Name = Annotated[str, AfterValidator(_path_safe)]
 File = Annotated[str, AfterValidator(_existing)]
 Source = Annotated[str, AfterValidator(_existing_source)]  # a table, or a folder of books
 Label = Annotated[Annotated[Text, AfterValidator(_further_label)] | None, Nullable]
-Count = Annotated[int, Field(ge=1)]
 Pooling = Literal["cls", "mean", "last"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
-    )
 
 
 class Narrative(Section):
@@ -181,52 +143,9 @@ class NamedRewriter(Rewriter):
     name: Name
 
 
-class Columns(Section):
-    narrative: Text = "narrative"
-    author: Text = "author"
-    text: Text = "text"
-    repeat: Text = "repeat"
-    original: Annotated[Text | None, Nullable] = "original"
-
-    @model_validator(mode="after")
-    def _one_role_each(self) -> Self:
-        _unique(filter(None, self.model_dump().values()))
-        return self
-
-
-class Table(Section):
-    columns: Columns = Columns()
-    encoding: Annotated[str, AfterValidator(_codec)] = "utf-8"
-    sheet: Annotated[Text | None, Nullable] = None
-    styles: Annotated[list[Text], Distinct] = []
-
-
-class Passages(Section):
-    words: Annotated[int, Field(ge=5, le=10_000)] = 120
-    per_work: Count = 25
-    keep_typography: bool = False
-
-
 class Mds(Section):
     max_iter: Count = 300
     landmarks: Annotated[int, Field(ge=10)] = 3000
-
-
-class Evidence(Section):
-    permutations: Annotated[int, Field(ge=19, le=99_999)] = 999
-    confidence: Annotated[float, Field(gt=0.5, lt=1)] = 0.95
-    folds: Annotated[int, Field(ge=2)] = 5
-    random_weights: bool = False
-
-
-class Figures(Section):
-    dpi: Annotated[int, Field(ge=50, le=1200)] = 300
-    point_size: Annotated[float, Field(gt=0, le=20)] = 2.6
-    width: Annotated[float, Field(ge=3, le=20)] = 7.2
-    font: Text = "DejaVu Sans"
-    layers: Annotated[
-        Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1)] | None, Nullable
-    ] = None
 
 
 class Config(Section):
@@ -259,7 +178,7 @@ class Config(Section):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     mds: Mds = Mds()
     evidence: Evidence = Evidence()
-    figures: Figures = Figures()
+    figures: Style = Style()
     store: Text = "store"
     gpu: bool | Annotated[int, Field(ge=0, le=64)] = True
 
@@ -381,11 +300,8 @@ class Config(Section):
             "within": self.within if source == self.corpus else None,
             "table": self.table.model_dump(),
             "passages": passages.model_dump() if passages else None,
-            "folder": {
-                "files": self.files if is_described else None,
-                "metadata": str(locate(self.metadata)) if is_described and self.metadata else None,
-                "encoding": self.table.encoding,
-            },
+            "files": self.files if is_described else None,
+            "metadata": str(locate(self.metadata)) if is_described and self.metadata else None,
         }
 
     def names(self) -> Names:

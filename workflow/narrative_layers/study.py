@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from narrative_layers.catalogue import figures_of
-from narrative_layers.config import Figures
+from narrative_layers.figures.settings import Style
 from narrative_layers.files import read_json
 from narrative_layers.formats.keys import names_in
 from narrative_layers.formats.origins import Provenance
@@ -47,7 +47,7 @@ class Study(Results):
         self, name: str, encoder: str | None = None, pooling: str | None = None, **style: Any
     ) -> Figure:
         """Draw a figure, named like its file. `style` takes the config's `figures` settings."""
-        from narrative_layers.figures.style import Style, render
+        from narrative_layers.figures.style import render
 
         figures = figures_of(self.provenance["config"])
         if name not in figures:
@@ -56,13 +56,13 @@ class Study(Results):
             )
         figure = figures[name]
         results = self.of(self.view(encoder, pooling)) if figure.per_view else self
-        settings = Figures(**self.provenance["config"]["figures"] | style)
+        settings = Style(**self.provenance["config"]["figures"] | style)
         draw = resolve_name(f"narrative_layers.{figure.function}")
         if "prompts" not in self.provenance:  # which versions before 0.2 did not write
             raise ValueError(
                 "An earlier version made these results. Rerun the workflow to draw them."
             )
-        return render(partial(draw, **figure.options), results, Style(**settings.model_dump()))
+        return render(partial(draw, **figure.options), results, settings)
 
 
 def load(folder: str | PathLike[str]) -> Study:

@@ -6,8 +6,9 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from narrative_layers.config import Config, Section
+from narrative_layers.config import Config
 from narrative_layers.errors import UserError
+from narrative_layers.section import Section
 
 
 def section_in(annotation: Any) -> type[Section] | None:

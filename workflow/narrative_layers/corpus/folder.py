@@ -11,7 +11,6 @@ from pathlib import Path, PurePosixPath
 from narrative_layers.corpus.bounds import Bounds
 from narrative_layers.corpus.labels import further_labels, some_of
 from narrative_layers.corpus.patterns import Labels, match_paths, suggest_pattern
-from narrative_layers.corpus.settings import FolderSettings
 from narrative_layers.corpus.sheets import MissingColumnError, read_records
 from narrative_layers.corpus.tei import is_tei
 from narrative_layers.corpus.wide import MISSING
@@ -111,14 +110,16 @@ def _check_sizes(folder: Path, files: list[File]) -> None:
         raise UserError(f"{folder} holds over {MAX_FOLDER_BYTES // 2**30} GB. Use a sample of it.")
 
 
-def list_files(folder: Path, settings: FolderSettings) -> tuple[list[File], list[str]]:
+def list_files(
+    folder: Path, pattern: str | None, table: str | None, encoding: str
+) -> tuple[list[File], list[str]]:
     """The files to read, and the names of those that are passed over."""
     names = sorted(islice(_names(folder), MAX_FILES + 1), key=_in_reading_order)
     if len(names) > MAX_FILES:
         raise UserError(f"{folder} has over {MAX_FILES:,} files. Use a sample of them.")
-    pattern, table, rows = settings["files"], settings["metadata"], {}
+    rows = {}
     if table:
-        rows = _read_metadata(Path(table), settings["encoding"], folder, names)
+        rows = _read_metadata(Path(table), encoding, folder, names)
         names = [name for name in names if (folder / name).resolve() != Path(table).resolve()]
     if pattern:
         chosen = match_paths(pattern, names)

@@ -12,7 +12,9 @@ def files_in(config: Config, name: str) -> list[Path]:
     """The files that are read from an input: a folder's works, or the file itself."""
     if not (path := locate(name)).is_dir():
         return [path]
-    return [file.path for file in list_files(path, config.reading(name)["folder"])[0]]
+    reading = config.reading(name)
+    files, _ = list_files(path, reading["files"], reading["metadata"], config.table.encoding)
+    return [file.path for file in files]
 
 
 def input_digest(config: Config, name: str) -> str:

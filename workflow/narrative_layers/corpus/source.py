@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from pydantic import validate_call
+
 from narrative_layers.corpus.book import read_book
 from narrative_layers.corpus.cuts import Cuts
 from narrative_layers.corpus.folder import File, list_files
@@ -13,7 +15,7 @@ from narrative_layers.corpus.labels import clean_label, some_of
 from narrative_layers.corpus.overlap import count_words
 from narrative_layers.corpus.passages import cut_passages, evenly_spaced
 from narrative_layers.corpus.sections import unwrapped
-from narrative_layers.corpus.settings import FolderSettings, PassageSettings, TableSettings
+from narrative_layers.corpus.settings import Passages, Table
 from narrative_layers.corpus.sheets import ENCODING_ADVICE
 from narrative_layers.corpus.table import read_texts
 from narrative_layers.corpus.tei import read_headers, read_tei
@@ -42,11 +44,13 @@ class Source:
     remarks: list[str] = field(default_factory=list)  # whole sentences
 
 
+@validate_call  # which makes sections of the plain mappings that a job is given
 def read_source(
     path: Path,
-    table: TableSettings,
-    passages: PassageSettings | None,
-    folder: FolderSettings,
+    table: Table,
+    passages: Passages | None,
+    files: str | None,
+    metadata: str | None,
     by: str | None,
     within: str | None,
 ) -> Source:
@@ -54,9 +58,14 @@ def read_source(
     source, grouping = Source(), Grouping(by, within)
     if path.is_dir():
         assert passages
-        source.texts = _within_limits(path, _read_folder(path, folder, passages, grouping, source))
+        listed = list_files(path, files, metadata, table.encoding)
+        source.texts = _within_limits(
+            path, _read_folder(path, *listed, table.encoding, passages, grouping, source)
+        )
     else:
-        texts = read_texts(path, **table, will_be_cut=bool(passages), grouping=grouping)
+        texts = read_texts(
+            path, **table.model_dump(), will_be_cut=bool(passages), grouping=grouping
+        )
         source.texts = _within_limits(path, _cut_table(texts, passages) if passages else texts)
         source.accounts = [Account(path.name, sum(count_words(t.text) for t in texts), Cuts())]
     source.remarks += grouping.check(source.texts)
@@ -85,12 +94,12 @@ def _within_limits(path: Path, texts: Iterable[Text]) -> list[Text]:
     return kept
 
 
-def _cut_table(texts: list[Text], settings: PassageSettings) -> Iterator[Text]:
+def _cut_table(texts: list[Text], settings: Passages) -> Iterator[Text]:
     """Each row is a work. The passages of a narrative and author are numbered through its rows."""
     repeats: Counter[tuple[str, str, str]] = Counter()
     for text in texts:
-        passages = cut_passages([text.text], settings["words"])
-        for passage, _ in evenly_spaced(passages, settings["per_work"]):
+        passages = cut_passages([text.text], settings.words)
+        for passage, _ in evenly_spaced(passages, settings.per_work):
             repeats[place := (text.narrative, text.author, text.group)] += 1
             yield replace(text, repeat=repeats[place], text=passage)
 
@@ -116,7 +125,7 @@ def _works(files: list[File], grouping: Grouping) -> dict[tuple[str, str, str], 
 
 
 def _read_file(
-    file: File, author: str, encoding: str, settings: PassageSettings
+    file: File, author: str, encoding: str, settings: Passages
 ) -> tuple[list[str], Account]:
     """All of its passages."""
     cuts = Cuts()
@@ -128,8 +137,8 @@ def _read_file(
             stretches = read_book(book, author, file.bounds, cuts)
     except ValueError as error:
         raise UserError(f"{file.path}: {error}.") from None
-    edit = str if settings["keep_typography"] else unify
-    passages = cut_passages([unwrapped(edit("\n".join(s))) for s in stretches], settings["words"])
+    edit = str if settings.keep_typography else unify
+    passages = cut_passages([unwrapped(edit("\n".join(s))) for s in stretches], settings.words)
     if not (words_kept := sum(length for _, length in passages)):
         raise UserError(
             f"{file.path} holds no text besides headings, notes and licence. Remove it."
@@ -139,24 +148,25 @@ def _read_file(
 
 def _read_folder(
     path: Path,
-    folder: FolderSettings,
-    settings: PassageSettings,
+    files: list[File],
+    passed_over: list[str],
+    encoding: str,
+    settings: Passages,
     grouping: Grouping,
     source: Source,
 ) -> Iterator[Text]:
     """Adds its accounts and remarks to the source as it goes."""
-    files, passed_over = list_files(path, folder)
-    works, wanted = _works(files, grouping), settings["per_work"]
+    works, wanted = _works(files, grouping), settings.per_work
     # Most of a TEI file may be markup, so its size says nothing of its words.
     sizes = (sum(file.size for file in work if not file.is_tei) for work in works.values())
-    passage_bytes = _MOST_BYTES_A_WORD * settings["words"]
+    passage_bytes = _MOST_BYTES_A_WORD * settings.words
     if sum(min(wanted, size // passage_bytes) for size in sizes) > MAX_TEXTS:
         raise _too_many(path)
     short, joined = [], []
     for (author, narrative, group), work in works.items():
         name, labelled = with_group(f"{narrative}/{author}", group), []
         for file in work:
-            passages, account = _read_file(file, author, folder["encoding"], settings)
+            passages, account = _read_file(file, author, encoding, settings)
             source.accounts.append(account)
             labels = {key: label for key, label in file.labels.items() if key not in FACTORS}
             labelled += [(passage, labels) for passage in passages]

@@ -6,7 +6,6 @@ advice of Lijffijt and others (2016), "Significance testing of word frequencies 
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -88,7 +87,9 @@ def key_terms(texts: Sequence[str], design: Design, settings: Settings) -> Itera
     strata, authors = design.strata("author"), design.of_cell["author"]
     tested, lengths = _levelled(rates, lengths, settings.seed)
     score = partial(_welch, without_means(tested, strata), tested.mean(axis=0), lengths)
-    _, *blocks = true_and_shuffled(design, "author", replace(settings, permutations=SHUFFLES))
+    _, *blocks = true_and_shuffled(
+        design, "author", Settings(permutations=SHUFFLES, seed=settings.seed)
+    )
     shuffles = np.random.default_rng(settings.seed).permutation(np.concatenate(blocks))[:SHUFFLES]
     names, places = list(dict.fromkeys(design.labels["author"])), np.arange(1, len(terms) + 1)
     scores, shuffled = score(authors), [_high(score(labeling)) for labeling in shuffles]

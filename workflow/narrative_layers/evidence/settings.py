@@ -1,11 +1,25 @@
-"""The config's settings for the evidence."""
+"""The config's `evidence` section, and what the statistics get of it."""
 
-from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from narrative_layers.section import Section
 
 
-@dataclass(frozen=True)
-class Settings:
-    permutations: int = 999
-    confidence: float = 0.95
-    folds: int = 5
-    seed: int = 0
+class _Statistics(Section):
+    permutations: Annotated[int, Field(ge=19, le=99_999)] = 999
+    confidence: Annotated[float, Field(gt=0.5, lt=1)] = 0.95
+    folds: Annotated[int, Field(ge=2)] = 5
+
+
+class Evidence(_Statistics):
+    # It only adds jobs. The statistics are not told of it, so that setting it reruns none of them.
+    random_weights: bool = False
+
+
+class Settings(_Statistics):
+    seed: int = 0  # the study's
+
+
+DEFAULTS = Settings()

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from narrative_layers import config
 from narrative_layers.evidence.adjustment import adjust
 from narrative_layers.evidence.design import OTHER, Design
 from narrative_layers.evidence.measure import measure_layer
 from narrative_layers.evidence.sample import Sample
-from narrative_layers.evidence.settings import Settings
+from narrative_layers.evidence.settings import DEFAULTS, Settings
 from narrative_layers.evidence.survey import survey
 from narrative_layers.geometry.arrays import Ints, encode
 from narrative_layers.geometry.checks import checked_column, checked_vectors
@@ -46,10 +45,10 @@ def measure(
     texts: Iterable[str] | None = None,
     original: Iterable[bool] | None = None,
     within: Iterable[Hashable] | None = None,
-    permutations: int = Settings.permutations,
-    confidence: float = Settings.confidence,
-    folds: int = Settings.folds,
-    seed: int = Settings.seed,
+    permutations: int = DEFAULTS.permutations,
+    confidence: float = DEFAULTS.confidence,
+    folds: int = DEFAULTS.folds,
+    seed: int = DEFAULTS.seed,
 ) -> pd.DataFrame:
     """The statistics of evidence.csv, with a row for each factor.
 
@@ -59,7 +58,7 @@ def measure(
     length and punctuation, and `original` the GDV without the texts that it marks. With
     `within`, such as each text's genre, authors are compared only inside each of its values.
     """
-    checked = config.Evidence(permutations=permutations, confidence=confidence, folds=folds)
+    settings = Settings(permutations=permutations, confidence=confidence, folds=folds, seed=seed)
     layers, stacked = _layers(vectors)
     count = len(layers[0])
     factors = checked_column("narrative", narrative, count), checked_column("author", author, count)
@@ -81,7 +80,7 @@ def measure(
             raise ValueError("texts must hold the text of each row, as a string")
         sample = Sample.surveyed(design, marks, survey(wording))
 
-    settings, measured = Settings(checked.permutations, checked.confidence, checked.folds, seed), []
+    measured = []
     for number, layer in enumerate(layers):
         for each in measure_layer(layer, sample, settings):
             each.row.layer = number

@@ -1,8 +1,6 @@
 """What every figure shares: print size, type and saving."""
 
-import textwrap
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,29 +11,10 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from narrative_layers.figures.fonts import check_font, fonts_for
+from narrative_layers.figures.settings import Style as Style
 from narrative_layers.formats.results import Results
 
 MARKERS = "os^DvP<X>*"
-
-
-@dataclass(frozen=True)
-class Style:
-    """The config's `figures` section."""
-
-    dpi: int
-    point_size: float
-    width: float  # in inches
-    font: str
-    layers: Sequence[int] | None  # those that get a panel; None for all
-
-    @property
-    def narrow(self) -> bool:
-        """One column of a journal, where panels and legends go below each other."""
-        return self.width < 5.5
-
-    def wrap(self, text: str, size: float = 9.5) -> str:
-        """Break a line in this type size so that it fits the page."""
-        return textwrap.fill(text, int(self.width * 72 / (0.64 * size)))
 
 
 Drawing = Callable[[Results, Style], Figure]

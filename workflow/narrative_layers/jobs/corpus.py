@@ -2,12 +2,13 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from narrative_layers.corpus.doubts import find_doubts, large_losses
 from narrative_layers.corpus.overview import describe_design, describe_reading
-from narrative_layers.corpus.settings import FolderSettings, PassageSettings, TableSettings
+from narrative_layers.corpus.settings import Passages
 from narrative_layers.corpus.source import Account, read_source
 from narrative_layers.files import printable, write_json
 from narrative_layers.formats.corpus import write_corpus
@@ -32,20 +33,19 @@ def run(
     origins: Path,
     *,
     source: str,
-    table: TableSettings,
-    passages: PassageSettings | None,
-    folder: FolderSettings,
-    by: str | None,
-    within: str | None,
+    passages: dict[str, Any] | None,
+    **settings: Any,
 ) -> None:
-    read = read_source(Path(source), table, passages, folder, by, within)
+    read = read_source(
+        Path(source), passages=Passages(**passages) if passages else None, **settings
+    )
     write_corpus(corpus, read.texts)
     write_table(cleaning, pd.DataFrame(map(_row, read.accounts)))
     removed = sum((account.cuts.words for account in read.accounts), Counter[Reason]())
     reading = Reading(
         is_folder=Path(source).is_dir(),
         files=len(read.accounts),
-        passages=dict(passages) if passages else None,
+        passages=passages,
         words_kept=sum(account.words_kept for account in read.accounts),
         words_removed={reason.value: count for reason, count in removed.most_common()},
         remarks=read.remarks,
