@@ -45,6 +45,13 @@ from narrative_layers.geometry.arrays import Floats, Ints, centre, standardise, 
 from narrative_layers.geometry.gdv import gdv, gdv_each, why_undefined
 
 MIN_NARRATIVES_FOR_INTERVAL = 3
+# The report shows the notes to readers who know no column's name.
+_IN_WORDS = {
+    "probe": "the probe",
+    "match_accuracy": "matching the author",
+    "style_beats_content": "weighing the author against the narrative",
+    "author_outweighs_work": "weighing the author against the work",
+}
 
 
 def measure_layer(
@@ -184,7 +191,7 @@ def _add_separated(rows: list[Evidence], scaled: Floats, design: Design) -> None
     """The statistics that hold the other factor fixed."""
     if reason := design.why_confounded():
         for row in rows:
-            row.add_note(f"no variance shares or within-factor GDV: {reason}")
+            row.add_note(f"no variance shares: {reason}")
         return
     shares = variance_shares(scaled, design)
     for row in rows:
@@ -223,7 +230,9 @@ def _set_share(
     row = measured.row
     setattr(row, "probe_accuracy" if measure == "probe" else measure, value)
     if len(left_out) < 2 or np.isnan(left_out).any():
-        row.add_note(f"no interval for {measure}: it is undefined without one of the narratives")
+        row.add_note(
+            f"no interval for {_IN_WORDS[measure]}: it is undefined without one of the narratives"
+        )
         return
     half = margin(left_out, settings.confidence, measured.least_error)
     setattr(row, f"{measure}_low", max(0.0, value - half))
@@ -294,9 +303,9 @@ def add_strength(
     for measure, share in shares.items():
         _set_share(author, measure, share.value, share.left_out, settings)
     if "match_accuracy" not in shares:
-        row.add_note("no match_accuracy: no two authors share two narratives")
+        row.add_note("no matching of the author: no two authors share two narratives")
     if "style_beats_content" not in shares:
-        row.add_note("no style_beats_content: it needs two texts of one narrative")
+        row.add_note("no weighing of author against narrative: it needs two texts of one narrative")
 
 
 def add_surface_share(

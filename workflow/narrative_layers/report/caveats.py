@@ -14,13 +14,6 @@ from narrative_layers.report.wording import listed, sentence
 FEW_NARRATIVES = 20
 NOTABLE_COPYING = 0.1
 NOTABLE_UNKNOWN = 0.01
-# The tables' notes name columns, which the page has to say in words.
-_COLUMNS = {
-    "match_accuracy": "matching the author",
-    "style_beats_content": "weighing the author against the narrative",
-    "for probe": "for the probe",
-    "or within-factor GDV": "",
-}
 
 
 def _of_the_texts(results: Results) -> Iterator[str]:
@@ -79,10 +72,9 @@ def _of_the_sources(results: Results, provenance: Provenance) -> Iterator[str]:
         yield "The imitations were not checked against real works by these authors."
 
 
-def _in_plain_words(note: str, results: Results) -> str:
-    """The tables' notes always say narrative and author. Quoted labels stay as they are."""
-    pattern = rf"(?<!\w)'.*?'(?!\w)|{'|'.join(_COLUMNS)}"
-    note = re.sub(pattern, lambda match: _COLUMNS.get(match[0], match[0]), note).replace(" :", ":")
+def _in_the_studys_words(note: str, results: Results) -> str:
+    """The tables' notes always say narrative and author, where this study may say work or genre.
+    A quoted label stays as it is."""
     label_or_factor = r"(?<!\w)'.*?'(?!\w)|\b(narrative|author)(?=s?\b)"
     return sentence(re.sub(label_or_factor, lambda m: results.word(m[1]) if m[1] else m[0], note))
 
@@ -94,5 +86,5 @@ def caveats(results: Results, provenance: Provenance, embedded: Embedded) -> lis
         *_of_the_sources(results, provenance),
         *_of_the_texts(results),
         *_of_the_encoder(results, embedded),
-        *(_in_plain_words(note, results) for note in notes if note not in EXPECTED_GAPS),
+        *(_in_the_studys_words(note, results) for note in notes if note not in EXPECTED_GAPS),
     ]
