@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from narrative_layers.corpus.overlap import words
-from narrative_layers.evidence.controls import count_terms
+from narrative_layers.evidence.controls import word_counts
 from narrative_layers.evidence.probe import Features, WithClassifier
 from narrative_layers.geometry.arrays import Floats, Ints, group_means
 
@@ -32,7 +31,7 @@ def delta_scores(train: Floats, classes: Ints, cells: Ints, test: Floats) -> Flo
 
 
 def delta_features(texts: Sequence[str], most_frequent: int) -> Features:
-    counts = count_terms(texts, analyzer=words).astype(np.float64)
+    counts = word_counts(texts).astype(np.float64)
     rates = (counts / counts.sum(axis=1).clip(1)[:, None]).tocsr()
 
     def features(train: Ints) -> Floats:

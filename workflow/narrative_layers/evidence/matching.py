@@ -4,6 +4,7 @@ In the names here, m and n are different narratives, and a and b different autho
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,10 +12,9 @@ from scipy.sparse import csr_array
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.resampling import jackknife_groups
 from narrative_layers.formats.contrast import Measure
-from narrative_layers.geometry.arrays import Floats, Ints, Mask, row_blocks
+from narrative_layers.geometry.arrays import FEW_ROWS, Floats, Ints, Mask, gram_matrix, row_blocks
 
 COMPARISONS = 50_000  # drawn at random, which leaves a share uncertain by about 0.002
-_FEW_TEXTS = 1500  # up to here, the product of all pairs is faster than picking out ours
 _TIE = 1e-12
 
 
@@ -32,11 +32,10 @@ def _another(groups: Ints, items: Ints, random: np.random.Generator) -> Ints:
     return np.asarray(order[start + (np.argsort(order)[items] - start + step) % size])
 
 
-def _any_of(groups: Ints, items: Ints, random: np.random.Generator) -> Ints:
-    """For each item, a random one of its group, which may be itself."""
+def _any_of(groups: Ints, wanted: Ints, random: np.random.Generator) -> Ints:
+    """A random member of each wanted group. `groups` gives the group of every item."""
     order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
-    own = groups[items]
-    return np.asarray(order[(sizes.cumsum() - sizes)[own] + random.integers(sizes[own])])
+    return np.asarray(order[(sizes.cumsum() - sizes)[wanted] + random.integers(sizes[wanted])])
 
 
 def _cell_of(design: Design, narratives: Ints, authors: Ints) -> Ints:
@@ -50,8 +49,8 @@ def _cosines(vectors: Floats | csr_array, pairs: list[tuple[Ints, Ints]]) -> Flo
     """A row for each of `pairs`, which give the row numbers of the two sides."""
     left, right = np.concatenate(pairs, axis=1)
     vectors = vectors.astype(np.float64, copy=False)
-    if vectors.shape[0] <= _FEW_TEXTS:
-        products = (vectors @ vectors.T)[left, right]
+    if vectors.shape[0] <= FEW_ROWS:
+        products = gram_matrix(vectors)[left, right]
     else:
         blocks = row_blocks(len(left), 1)
         products = np.concatenate([(vectors[left[b]] * vectors[right[b]]).sum(1) for b in blocks])
@@ -79,16 +78,12 @@ def matching(
     Each comparison starts from a random cell, so that cells count equally whatever their size.
     """
     random, (narrative, author) = np.random.default_rng(seed), design.of_cell.values()
-    by_cell, sizes = np.argsort(design.cell, kind="stable"), design.cell_sizes
-
-    def text_of(cells: Ints) -> Ints:
-        return np.asarray(by_cell[(sizes.cumsum() - sizes)[cells] + random.integers(sizes[cells])])
-
-    ma = random.integers(len(sizes), size=COMPARISONS)
+    text_of = partial(_any_of, design.cell, random=random)
+    ma = random.integers(len(author), size=COMPARISONS)
     na, first = _another(author, ma, random), text_of(ma)
     if design.nested:
         # No other author tells a work, so the rivals are a stranger's work, and the work itself.
-        stranger = _any_of(design.within, na, random)
+        stranger = _any_of(design.within, design.within[na], random)
         same_story = _another(design.cell, first, random)
         pairs = [(first, text_of(na)), (first, same_story), (first, text_of(stranger))]
         # A second passage by the author, so that both sides of `outweighs` are equally noisy.

@@ -25,6 +25,7 @@ from narrative_layers.evidence.resampling import (
     CellDistances,
     least_error,
     margin,
+    precision_for,
     without_each_narrative,
 )
 from narrative_layers.evidence.sample import Sample
@@ -42,7 +43,7 @@ from narrative_layers.formats.evidence import (
 )
 from narrative_layers.formats.measured import UNNAMED, Measured
 from narrative_layers.geometry.arrays import Floats, Ints, centre, standardise, without_means
-from narrative_layers.geometry.gdv import gdv, gdv_each, why_undefined
+from narrative_layers.geometry.gdv import gdv_each, why_undefined
 
 MIN_NARRATIVES_FOR_INTERVAL = 3
 # The report shows the notes to readers who know no column's name.
@@ -204,7 +205,8 @@ def _add_separated(rows: list[Evidence], scaled: Floats, design: Design) -> None
             row.add_note(NO_WITHIN)
         else:
             residuals = without_means(scaled, design.of_text[OTHER[row.factor]])
-            row.gdv_within = _defined(gdv(residuals, design.labels[row.factor]))
+            [value] = gdv_each(residuals, [design.labels[row.factor]], precision_for(design))
+            row.gdv_within = _defined(value)
         if design.cell_sizes.max() > 1:
             row.variance_repeats = shares["repeats"]
         else:

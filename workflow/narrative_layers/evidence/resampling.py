@@ -1,10 +1,11 @@
 """The GDV under many relabelings of whole cells, from one pass over the distances."""
 
 import numpy as np
+from scipy.linalg import get_blas_funcs
 from scipy.special import stdtrit
 
 from narrative_layers.evidence.design import Design
-from narrative_layers.geometry.arrays import Floats, Ints, group_sums, pair_distances, row_blocks
+from narrative_layers.geometry.arrays import Floats, Ints, group_sums, pair_distances
 from narrative_layers.geometry.gdv import gdv_from_sums
 
 LEFT_OUT = -1
@@ -20,12 +21,10 @@ class CellDistances:
     def __init__(self, scaled: Floats, design: Design) -> None:
         self.sizes, self.dimensions = design.cell_sizes.astype(np.float64), scaled.shape[1]
         self.varies = scaled.any()  # layer 0 does not, under `cls`
-        count = len(self.sizes)
-        precision = np.float64 if count <= _DOUBLE_PRECISION_CELLS else np.float32
-        self.sums = np.zeros((count, count), dtype=precision)
-        order = np.argsort(design.cell, kind="stable")
+        count, order = len(self.sizes), np.argsort(design.cell, kind="stable")
+        self.sums = np.zeros((count, count), dtype=precision_for(design))
         cell = design.cell[order]
-        for rows, block in pair_distances(scaled[order]):
+        for rows, block in pair_distances(scaled.astype(self.sums.dtype, copy=False)[order]):
             first = cell[rows.start]
             if count < len(cell):
                 starts = np.flatnonzero(np.diff(cell[rows.start :], prepend=-1))
@@ -41,35 +40,50 @@ class CellDistances:
         return np.concatenate([self._gdv(chunk, classes) for chunk in chunks])
 
     def _gdv(self, labelings: Ints, classes: int) -> Floats:
-        sizes = np.array([np.bincount(row + 1, self.sizes, classes + 1)[1:] for row in labelings])
+        sizes = _class_sums(np.broadcast_to(self.sizes, labelings.shape), labelings, classes)
         own_size = np.take_along_axis(sizes, labelings.clip(0), axis=1)
         weights = (labelings != LEFT_OUT) / own_size.clip(1)
         if (weights == weights[0]).all():  # as in every shuffle of a balanced design
             weights = weights[:1]
+        weighted = np.einsum("ij,ij->i", weights, self._times(weights.copy()))
         if not self.varies:
             within = np.zeros_like(sizes)
         elif classes <= _FEW_CLASSES:
-            members = labelings.T[:, :, None] == np.arange(classes)
-            within = self._quadratic(members.reshape(len(members), -1)).reshape(sizes.shape)
+            to_each_class = self._times(labelings[:, None] == np.arange(classes)[:, None])
+            to_own = np.take_along_axis(to_each_class, labelings.clip(0)[:, None], axis=1)
+            within = _class_sums(to_own[:, 0], labelings, classes)
         else:
             within = np.array([self._within(row, classes) for row in labelings])
-        return gdv_from_sums(within, sizes, self._quadratic(weights.T), self.dimensions)
+        return gdv_from_sums(within, sizes, weighted, self.dimensions)
 
-    def _quadratic(self, columns: np.ndarray) -> Floats:
-        """v' S v for each column v."""
-        columns = np.ascontiguousarray(columns, dtype=self.sums.dtype)
-        total = np.zeros(columns.shape[1])
-        for rows in row_blocks(len(columns), 1):
-            product = self.sums[rows, rows.start :] @ columns[rows.start :]
-            total += np.einsum("ij,ij->j", columns[rows], product)
-        return total
+    def _times(self, vectors: np.ndarray) -> np.ndarray:
+        """The triangle times each vector on the last axis. This may overwrite `vectors`."""
+        columns = vectors.astype(self.sums.dtype, copy=False).reshape(-1, len(self.sums)).T
+        triangular_product = get_blas_funcs("trmm", [self.sums])
+        product = triangular_product(1, self.sums.T, columns, lower=1, trans_a=1, overwrite_b=1)
+        return np.asarray(product.T.reshape(vectors.shape))
 
     def _within(self, labels: Ints, classes: int) -> np.ndarray:
-        cells = np.argsort(labels, kind="stable")[(labels == LEFT_OUT).sum() :]
-        partners = np.searchsorted(labels[cells], labels[cells], "right") - np.arange(len(cells))
-        first = np.repeat(np.arange(len(cells)), partners)
-        second = first + np.arange(len(first)) - np.repeat(partners.cumsum() - partners, partners)
-        return np.bincount(labels[cells[first]], self.sums[cells[first], cells[second]], classes)
+        """Each class's summed distances, from a list of all the pairs of its cells."""
+        cells = np.argsort(labels * len(labels) + np.arange(len(labels)))
+        cells = cells[(labels == LEFT_OUT).sum() :]  # by class, and within each in their order
+        own, places = labels[cells], np.arange(len(cells))
+        partners = np.bincount(own).cumsum()[own] - places  # a cell, and the later ones of its class
+        starts = partners.cumsum() - partners
+        second = cells[np.arange(partners.sum()) - np.repeat(starts - places, partners)]
+        of_pairs = self.sums.take(np.repeat(cells * len(labels), partners) + second)
+        return np.bincount(own, np.add.reduceat(of_pairs, starts, dtype=np.float64), classes)
+
+
+def precision_for(design: Design) -> type[np.floating]:
+    """With many cells, single precision halves the time and the memory."""
+    return np.float64 if len(design.cell_sizes) <= _DOUBLE_PRECISION_CELLS else np.float32
+
+
+def _class_sums(values: np.ndarray, labelings: Ints, classes: int) -> np.ndarray:
+    """Labelings x classes, from a value for each cell under each labeling."""
+    rows = zip(labelings - LEFT_OUT, values, strict=True)
+    return np.array([np.bincount(labels, own, classes + 1)[1:] for labels, own in rows])
 
 
 def jackknife_groups(units: Ints, seed: int, most: int = JACKKNIFE_GROUPS) -> Ints:

@@ -1,11 +1,15 @@
-"""The probe's classifier. It is our own because importing scikit-learn costs each job 0.6 s."""
+"""The probe's classifier: ridge regression with a target for each class.
+
+It gives the predictions of scikit-learn's RidgeClassifier. It is our own because a study fits it
+hundreds of times, and it is several times as fast.
+"""
 
 import numpy as np
-from scipy.linalg import solve
+from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
-from scipy.sparse.linalg import LinearOperator, cg
+from scipy.sparse.linalg import LinearOperator, aslinearoperator, cg
 
-from narrative_layers.geometry.arrays import Floats, Ints
+from narrative_layers.geometry.arrays import FEW_ROWS, Floats, Ints, gram_matrix
 
 DENSE_PENALTY = 100.0  # on standardised vectors
 SPARSE_PENALTY = 1.0  # on TF-IDF rows of unit length
@@ -16,6 +20,15 @@ def _targets(classes: Ints, root: Floats) -> Floats:
     # The weights give every class the same total, and so the same intercept, which is left out.
     count = classes.max() + 1
     return np.asarray(root * ((classes[:, None] == np.arange(count)) - 1 / count))
+
+
+def _cholesky(rows: Floats) -> tuple[Floats, bool]:
+    """The factor of the rows' penalised Gram matrix. Nearly all the work is here, and single
+    precision halves it. The penalty keeps the error in a score to about a millionth."""
+    gram = gram_matrix(rows.astype(np.float32))
+    gram[np.diag_indices_from(gram)] += DENSE_PENALTY
+    factor, lower = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
+    return factor.astype(np.float64), lower
 
 
 def dense_scores(train: Floats, classes: Ints, weights: Floats, test: Floats) -> Floats:
@@ -29,35 +42,39 @@ def dense_scores(train: Floats, classes: Ints, weights: Floats, test: Floats) ->
         return np.zeros((len(test), classes.max() + 1))
     x *= scale
     x *= root
-    wide = x.shape[1] > len(x)
-    gram = x @ x.T if wide else x.T @ x
-    gram[np.diag_indices_from(gram)] += DENSE_PENALTY
-    right = (
-        _targets(classes, root)
-        if wide
-        else (csr_array((root[:, 0], (classes, np.arange(len(x))))) @ x).T
-    )
-    solution = solve(gram.T, right, assume_a="pos", overwrite_a=True, check_finite=False)
-    scores: Floats = (test - mean) * scale @ (x.T @ solution if wide else solution)
-    return scores
+    if len(x) >= x.shape[1]:  # solve for the dimensions or for the texts, whichever are fewer
+        class_sums = csr_array((root[:, 0], (classes, np.arange(len(x))))) @ x
+        slopes = cho_solve(_cholesky(x.T), class_sums.T, check_finite=False)
+    else:
+        factor, targets = _cholesky(x), _targets(classes, root)
+        dual = cho_solve(factor, targets, check_finite=False)
+        # Solving again for what is left over removes the rounding, so that equal classes still tie.
+        left_over = targets - x @ (x.T @ dual) - DENSE_PENALTY * dual
+        slopes = x.T @ (dual + cho_solve(factor, left_over, check_finite=False))
+    return np.asarray((test - mean) * scale @ slopes)
 
 
 def sparse_scores(train: csr_array, classes: Ints, weights: Floats, test: csr_array) -> Floats:
     """The same for unscaled TF-IDF, by conjugate gradients, so that no term has to be dropped."""
-    mean, root = weights @ train / weights.sum(), np.sqrt(weights)[:, None]
+    shares, root = weights / weights.sum(), np.sqrt(weights)[:, None]
     targets = _targets(classes, root)
+    if len(classes) <= FEW_ROWS:
+        gram = gram_matrix(train).astype(np.float64)
+    else:
+        gram = aslinearoperator(train) @ aslinearoperator(train.T)
 
-    def coefficients(dual: Floats) -> Floats:
+    def centred(dual: Floats) -> Floats:
+        """Centring the rows would make them dense, so their coefficients are centred instead."""
         weighted = root * dual.reshape(targets.shape)
-        return np.asarray(train.T @ weighted - np.outer(mean, weighted.sum(axis=0)))
+        return np.asarray(weighted - np.outer(shares, weighted.sum(axis=0)))
 
     def apply(dual: Floats) -> Floats:
-        slopes = coefficients(dual)
-        return np.asarray((root * (train @ slopes - mean @ slopes)).ravel() + SPARSE_PENALTY * dual)
+        fitted = gram @ centred(dual)
+        return np.asarray((root * (fitted - shares @ fitted)).ravel() + SPARSE_PENALTY * dual)
 
     system = LinearOperator((targets.size, targets.size), apply, dtype=np.float64)
-    slopes = coefficients(cg(system, targets.ravel(), rtol=1e-3)[0])
-    return np.asarray(test @ slopes - mean @ slopes)
+    slopes = train.T @ centred(cg(system, targets.ravel(), rtol=1e-3)[0])
+    return np.asarray(test @ slopes - shares @ train @ slopes)
 
 
 def is_too_large(train: csr_array, classes: Ints) -> bool:

@@ -18,15 +18,18 @@ from narrative_layers.geometry.arrays import Floats, Ints, group_sums, without_m
 FURTHEST_APART = 5
 FREEDOM_FOR_A_SLOPE = 3
 _JACKKNIFE_GROUPS = 10  # each fits the slopes again
-_SWEEPS = 30
+_MOST_SWEEPS = 30
 
 
 def _within_authors(surface: Floats, design: Design) -> Floats:
     """What neither the author nor a shared narrative accounts for. Subtracting the means of each
     in turn converges on that, even where cells are missing."""
     strata = design.strata("author")[design.cell]
-    for _ in range(_SWEEPS):
+    for _ in range(_MOST_SWEEPS):
+        before = surface
         surface = without_means(without_means(surface, strata), design.of_text["author"])
+        if np.abs(surface - before).max() < 1e-12:
+            break
     return surface
 
 

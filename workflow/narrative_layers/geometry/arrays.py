@@ -4,12 +4,14 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csc_array
+from scipy.sparse import csc_array, csr_array
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
+FEW_ROWS = 1500  # up to here, the products of all pairs of rows are quick to make and to hold
+_COMMON = 0.04  # a sparse column that is fuller than this multiplies faster as a dense one
 _ROUNDING_STEPS = 16
 _BLOCK_ELEMENTS = 2_000_000
 _BLOCK_ROWS = 256
@@ -49,8 +51,18 @@ def distances(a: Floats, b: Floats, b_norms: Floats | None = None) -> Floats:
     squared: Floats = (-2 * a) @ b.T
     squared += np.einsum("ij,ij->i", b, b) if b_norms is None else b_norms
     squared += a_norms[:, None]
-    squared[squared < 1e-14 * a_norms[:, None]] = 0  # identical points, but for rounding
+    rounding = 3 * _ROUNDING_STEPS * np.finfo(squared.dtype).eps
+    squared[squared < rounding * a_norms[:, None]] = 0  # identical points
     return np.sqrt(squared, out=squared)
+
+
+def gram_matrix(rows: np.ndarray | csr_array) -> np.ndarray:
+    """The product of every row with every other."""
+    if isinstance(rows, np.ndarray):
+        return np.asarray(rows @ rows.T)
+    is_common = np.bincount(rows.indices, minlength=rows.shape[1]) > _COMMON * rows.shape[0]
+    common, rare = rows[:, is_common].toarray(), rows[:, ~is_common]
+    return np.asarray(common @ common.T + (rare @ rare.T).toarray())
 
 
 def row_blocks(rows: int, columns: int) -> Iterator[slice]:

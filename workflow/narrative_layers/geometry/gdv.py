@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from narrative_layers.geometry.arrays import Floats, encode, pair_distances, standardise
 from narrative_layers.geometry.checks import checked_column, checked_vectors
@@ -37,9 +37,9 @@ def gdv_from_sums(
     return np.asarray(np.where(undefined, np.nan, value))
 
 
-def gdv_each(points: ArrayLike, labelings: Sequence[Sequence[Hashable]]) -> list[float]:
+def gdv_each(points: ArrayLike, labelings: Sequence[Sequence[Hashable]], precision: DTypeLike = np.float64) -> list[float]:
     """The GDV of the same points under each labeling; NaN where it is undefined."""
-    scaled = standardise(points)
+    scaled = standardise(points).astype(precision, copy=False)
     codes = [encode(labels) for labels in labelings]
     if any(len(labels) != len(scaled) for labels in codes):
         raise ValueError(f"each labeling needs {len(scaled)} labels, one a point")
