@@ -7,9 +7,17 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
+from narrative_layers.evidence import permutation
 from narrative_layers.evidence.fidelity import resemblance
-from narrative_layers.evidence.permutation import adjust_across_layers
+from narrative_layers.evidence.permutation import (
+    adjust_across_layers,
+    equal_cells,
+    share_at_most,
+    shuffled_gdvs,
+)
+from narrative_layers.evidence.resampling import CellDistances
 from narrative_layers.evidence.settings import Settings
+from narrative_layers.geometry.arrays import standardise
 from narrative_layers.report.verdict import Verdict, dominant, verdict
 from random_designs import RandomStudy
 from simulation import Simulated, allowed, probe
@@ -215,3 +223,32 @@ def test_the_interval_covers_at_about_its_rate():
         covered = np.mean([row.gdv_low <= expected <= row.gdv_high for row in rows])
         print(f"\n{rows[0].factor}: covered {covered:.1%}")
         assert 0.92 <= covered <= 0.985
+
+
+def test_bundles_keep_the_gdv_and_its_tests_error_rate(many_seeds, monkeypatch):
+    """Bundles of up to twelve narratives, far coarser than any that a real study gets."""
+
+    def p_values(seed, style):
+        study, found = RandomStudy(seed, style, ("crossed", "mixed")[seed % 2], spread=1), []
+        rows = equal_cells(study.design, "author", seed)
+        scaled, design = standardise(study.x[rows]), study.design.subset(rows)
+        for tested in (design, permutation.bundled(design, seed)):
+            distances = CellDistances(scaled, tested)
+            found.append(shuffled_gdvs(distances, tested, "author", Settings(permutations=199)))
+        assert found[1][0] == pytest.approx(found[0][0])
+        return [share_at_most(values, values[0]) for values in found]
+
+    monkeypatch.setattr(permutation, "FEWEST_BUNDLES", 6)
+    wrong, found = (
+        (np.array([p_values(seed, style) for seed in many_seeds]) <= 0.05).mean(axis=0)
+        for style in (0, 0.3)
+    )
+    print(f"\nsingly and in bundles: wrong {wrong}, found {found}")
+    assert wrong[1] <= binom.ppf(0.995, len(many_seeds), 0.05) / len(many_seeds)
+    assert found[1] >= 0.7 * found[0]
+
+
+def test_only_many_narratives_are_bundled():
+    few, many = (Simulated(0, shape=(count, 3, 1)).design for count in (399, 1000))
+    assert np.array_equal(permutation.bundled(few, 0).cell, few.cell)
+    assert permutation.bundled(many, 0).cell_sizes.tolist() == [5] * 600

@@ -129,9 +129,9 @@ def books(seed):
 def test_each_fold_has_one_book_by_every_author():
     design = books(0).design
     authors, works = design.of_cell["author"], design.of_cell["narrative"]
-    dealings = splits(authors, works, 5, len(design), seed=0)
-    assert len(dealings) == 5
-    for fold in dealings:
+    found = splits(authors, works, 5, len(design), seed=0)
+    assert len(found) == 5
+    for fold in found:
         assert sorted(zip(fold[works], authors, strict=True)) == list(np.ndindex(3, 8))
 
 

@@ -7,7 +7,7 @@ import narrative_layers as nl
 from narrative_layers.evidence.controls import word_features
 from narrative_layers.evidence.fidelity import resemblance
 from narrative_layers.evidence.settings import Settings
-from narrative_layers.evidence.survey import survey
+from narrative_layers.evidence.text_statistics import text_statistics
 from narrative_layers.files import read_json, write_json
 from narrative_layers.formats.corpus import Text, write_corpus
 from narrative_layers.jobs import fidelity
@@ -88,10 +88,10 @@ def test_each_group_is_checked_within_its_genres_unless_it_imitates_one_author(t
 
     real = [text(f"work{author}{n}", author) for author in range(4) for n in range(2)]
     imitations = [text(f"tale{n}", author, "all") for author in range(4) for n in range(8)]
-    paths = [tmp_path / name for name in ("corpus", "reference", "survey", "measured")]
+    paths = [tmp_path / name for name in ("corpus", "reference", "statistics", "measured")]
     write_corpus(paths[0], [*imitations, text("tale0", 0, "solo"), text("tale1", 0, "solo")])
     write_corpus(paths[1], real)
-    write_json(paths[2], survey([each.text for each in real]))
+    write_json(paths[2], text_statistics([each.text for each in real]))
     fidelity.run(*paths, settings={}, describe=word_features)
     parts = read_json(paths[3])
     assert [part["key"]["group"] for part in parts] == ["", "all"]

@@ -15,7 +15,7 @@ from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.keyness import key_terms
 from narrative_layers.evidence.probe import Probe, class_scores
 from narrative_layers.evidence.settings import Settings
-from narrative_layers.evidence.survey import survey
+from narrative_layers.evidence.text_statistics import text_statistics
 from narrative_layers.figures.palette import colour_and_shape, styles_of_works
 from narrative_layers.formats.corpus import Text, write_corpus
 from narrative_layers.formats.tables import read_table
@@ -149,8 +149,8 @@ def test_marks_count_a_hero_does_not_and_the_prompts_words_are_marked(tmp_path):
         )
     ]
     write_corpus(tmp_path / "corpus", texts)
-    (tmp_path / "survey").write_text(json.dumps(survey([text.text for text in texts])))
-    paths = (tmp_path / name for name in ("corpus", "survey", "words"))
+    (tmp_path / "statistics").write_text(json.dumps(text_statistics([text.text for text in texts])))
+    paths = (tmp_path / name for name in ("corpus", "statistics", "words"))
     words_job.run(*paths, settings={}, described={"": {"a0": "Says Thou.", "a1": "upon"}})
     table = read_table(tmp_path / "words")
     top = table[table["author"] == "a0"].head(5)

@@ -37,7 +37,7 @@ use rule analysis_job as gdv_table with:
         "<logs>/gdv_table.log",
     params:
         call=call("gdv_table"),
-        order=" ".join(layout.views),  # of the rows; Snakemake ignores the order of inputs
+        order=layout.view_order,
 
 
 # Once the new tables exist, remove the files of what the study no longer has.

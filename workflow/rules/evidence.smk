@@ -1,19 +1,19 @@
-use rule text_job as survey with:
+use rule text_job as text_statistics with:
     input:
         corpus="<results>/corpus.jsonl",
     output:
-        survey="<results>/work/survey.json",
+        statistics="<results>/work/text_statistics.json",
     log:
-        "<logs>/survey.log",
+        "<logs>/text_statistics.log",
     params:
-        call=call("survey"),
+        call=call("text_statistics"),
 
 
 use rule view_job as evidence with:
     input:
         unpack(layout.alteration),
         corpus="<results>/corpus.jsonl",
-        survey="<results>/work/survey.json",
+        statistics="<results>/work/text_statistics.json",
         layer="<results>/embeddings/{view}/layer_{layer}.h5",
     output:
         measured="<results>/work/evidence/{view}/layer_{layer}.json",
@@ -31,7 +31,7 @@ use rule view_job as evidence with:
 use rule text_job as control with:
     input:
         corpus="<results>/corpus.jsonl",
-        survey="<results>/work/survey.json",
+        statistics="<results>/work/text_statistics.json",
     output:
         measured="<results>/work/control/{control}.json",
     log:
@@ -61,7 +61,7 @@ use rule analysis_job as evidence_table with:
         "<logs>/evidence_table.log",
     params:
         call=call("evidence_table"),
-        order=" ".join(layout.views),
+        order=layout.view_order,
 
 
 use rule evidence_table as controls_table with:
@@ -83,7 +83,7 @@ use rule analysis_job as contrasts with:
         "<logs>/contrasts.log",
     params:
         call=call("contrasts", settings=layout.evidence_settings()),
-        order=" ".join(layout.views),
+        order=layout.view_order,
 
 
 use rule analysis_job as confusion with:
@@ -98,7 +98,7 @@ use rule analysis_job as confusion with:
         "<logs>/confusion.log",
     params:
         call=call("confusion"),
-        order=" ".join(layout.views),
+        order=layout.view_order,
 
 
 use rule analysis_job as probe_tables with:
@@ -116,13 +116,13 @@ use rule analysis_job as probe_tables with:
         "<logs>/probe_tables.log",
     params:
         call=call("probe_tables"),
-        order=" ".join(layout.views),
+        order=layout.view_order,
 
 
 use rule text_job as words with:
     input:
         corpus="<results>/corpus.jsonl",
-        survey="<results>/work/survey.json",
+        statistics="<results>/work/text_statistics.json",
     output:
         table=report("<results>/words.csv", "../report/words.rst", "Tables"),
     log:
@@ -140,7 +140,7 @@ use rule analysis_job as units with:
         "<logs>/units.log",
     params:
         call=call("units"),
-        order=" ".join(layout.views),
+        order=layout.view_order,
 
 
 use rule analysis_job as quality with:

@@ -31,20 +31,20 @@ use rule job as match_reference with:
         call=call("match_reference"),
 
 
-use rule survey as survey_reference with:
+use rule text_statistics as reference_statistics with:
     input:
         corpus="<results>/reference.jsonl",
     output:
-        survey="<results>/work/reference/survey.json",
+        statistics="<results>/work/reference/text_statistics.json",
     log:
-        "<logs>/survey_reference.log",
+        "<logs>/reference_statistics.log",
 
 
 use rule view_job as fidelity with:
     input:
         corpus="<results>/corpus.jsonl",
         reference="<results>/reference.jsonl",
-        survey="<results>/work/reference/survey.json",
+        statistics="<results>/work/reference/text_statistics.json",
         layer="<results>/embeddings/{view}/layer_{layer}.h5",
         real_layer=layout.reference_layer,
     output:
@@ -59,7 +59,7 @@ use rule text_job as fidelity_control with:
     input:
         corpus="<results>/corpus.jsonl",
         reference="<results>/reference.jsonl",
-        survey="<results>/work/reference/survey.json",
+        statistics="<results>/work/reference/text_statistics.json",
     output:
         measured="<results>/work/fidelity/characters.json",
     log:
@@ -80,4 +80,4 @@ use rule analysis_job as fidelity_table with:
         "<logs>/fidelity_table.log",
     params:
         call=call("fidelity_table"),
-        order=" ".join(layout.views),
+        order=layout.view_order,

@@ -39,7 +39,7 @@ use rule analysis_job as report with:
         provenance="<results>/provenance.json",
         origins="<results>/work/origins.json",
         embedded=expand("<results>/embeddings/{model}/embedding.json", model=layout.encoders),
-        explorers=expand(rules.explorer.output.data, view=layout.views),
+        explorers=expand(rules.explorer.output.data, view=map(str, layout.views)),
     output:
         page=report("<results>/report.html", "../report/page.rst", "Report"),
         answer="<results>/work/answer.txt",

@@ -32,8 +32,9 @@ def remove_stale(results: Path, layout: Layout, rewrites: Iterable[str]) -> None
         "rewrites": r"[^/]+/[^/]+/\d+(@[^/]+)?\.json",
     }
     for folder, pattern in ours.items():
+        prefix = f"{(results / folder).as_posix()}/"
         for path in list((results / folder).rglob("*.*")):
-            name = path.relative_to(results / folder).as_posix()
+            name = path.as_posix().removeprefix(prefix)
             if re.fullmatch(pattern, name) and f"<results>/{folder}/{name}" not in current:
                 path.unlink()
                 with suppress(OSError):  # stops at the first folder that is not empty

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from snakemake.iocontainers import Wildcards
 
@@ -41,8 +41,22 @@ class Model:
         return self.ablation is not None and self.ablation.function is None
 
 
+class View(NamedTuple):
+    """A model's vectors under one pooling. In a path, it is the wildcard MODEL/POOLING."""
+
+    model: str
+    pooling: str
+
+    def __str__(self) -> str:
+        return f"{self.model}/{self.pooling}"
+
+    @classmethod
+    def of(cls, wildcards: Wildcards) -> Self:
+        return cls(*wildcards.view.split("/"))
+
+
 class Layout:
-    """A *model* is named by its folder, and a *view* is MODEL/POOLING.
+    """A *model* is named by its folder.
 
     Ablations and the reference are embedded like the study itself, in folders such as
     ENCODER~random. No encoder's own folder has a ~ in its name.
@@ -62,6 +76,7 @@ class Layout:
             else:
                 self._add_models("random", ablation=ablation)
         self.views = self.views_of(self.encoders)
+        self.view_order = " ".join(map(str, self.views))  # Snakemake ignores the order of inputs
         self.ablated_views = self.views_of(m for m in self.models if self.models[m].ablation)
         if config.reference:
             self._add_models("reference", corpus="<results>/reference.jsonl")
@@ -93,26 +108,26 @@ class Layout:
             last = ", ".join(f"{e.name} ends at {e.layers - 1}" for e in self.encoders.values())
             raise UserError(f"figures.layers: choose layers that the encoders have ({last}).")
 
-    def views_of(self, models: Iterable[str]) -> list[str]:
+    def views_of(self, models: Iterable[str]) -> list[View]:
         return [
-            f"{model}/{pooling}"
+            View(model, pooling)
             for model in models
             for pooling in ([GIVEN] if model in self.vector_files else self.config.poolings)
         ]
 
-    def each_layer(self, pattern: str, views: Iterable[str]) -> list[str]:
+    def each_layer(self, pattern: str, views: Iterable[View]) -> list[str]:
         """The pattern for each layer of these views, and each projection if it has {method}."""
         methods = self.projections if "{method}" in pattern else [None]
         paths = (
             str(pattern).format(view=view, layer=f"{layer:02d}", method=method)
             for method in methods
             for view in views
-            for layer in range(self.models[view.split("/")[0]].encoder.layers)
+            for layer in range(self.models[view.model].encoder.layers)
         )
         return list(dict.fromkeys(paths))
 
     def own_layers(self, pattern: str) -> Callable[[Wildcards], list[str]]:
-        return lambda wildcards: self.each_layer(pattern, [wildcards.view])
+        return lambda wildcards: self.each_layer(pattern, [View.of(wildcards)])
 
     def figure_files(self, *, paper_only: bool = False) -> list[str]:
         return [
@@ -141,8 +156,8 @@ class Layout:
 
     def constraints(self) -> dict[str, str]:
         """The values that each wildcard can take."""
-        values = {
-            "view": self.all_views,
+        values: dict[str, Iterable[str]] = {
+            "view": map(str, self.all_views),
             "method": self.projections,
             "figure": [f.name for f in FIGURES],
         }
@@ -152,7 +167,7 @@ class Layout:
         """None for a job on the whole study."""
         if wildcards.get("view") is None:
             return None
-        model, pooling = wildcards.view.split("/")
+        model, pooling = View.of(wildcards)
         return {"encoder": self.models[model].encoder.name, "pooling": pooling}
 
     def layer_key(self, wildcards: Wildcards) -> LayerKey:
@@ -161,7 +176,7 @@ class Layout:
         return {**view, "layer": int(wildcards.layer)}
 
     def layer_control(self, wildcards: Wildcards) -> str | None:
-        ablation = self.models[wildcards.view.split("/")[0]].ablation
+        ablation = self.models[View.of(wildcards).model].ablation
         return ablation.name if ablation else None
 
     def alteration(self, wildcards: Wildcards) -> dict[str, str]:
@@ -175,7 +190,8 @@ class Layout:
         return function(str(ablation.function), ablation.settings(self.config))
 
     def reference_layer(self, wildcards: Wildcards) -> str:
-        view = wildcards.view.replace("/", "~reference/")
+        model, pooling = View.of(wildcards)
+        view = View(f"{model}~reference", pooling)
         return f"<results>/embeddings/{view}/layer_{wildcards.layer}.h5"
 
     def content_of(self, source: str) -> str:
@@ -230,7 +246,7 @@ class Layout:
         return {"folder": str(results), "style": style, "names": self.config.names()}
 
     def figure_inputs(self, wildcards: Wildcards) -> list[str]:
-        views = [wildcards.view] if wildcards.get("view") else self.views
+        views = [View.of(wildcards)] if wildcards.get("view") else self.views
         reads = ("corpus.jsonl", *self.figures[wildcards.figure].reads)
         return [path for name in reads for path in self.each_layer(f"<results>/{name}", views)]
 

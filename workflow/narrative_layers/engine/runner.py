@@ -9,6 +9,7 @@ import signal
 import sys
 import time
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -52,11 +53,10 @@ def _import_this_package() -> None:
     spec.loader.exec_module(sys.modules[spec.name])
 
 
-def _cap_threads() -> None:
+def _cap_threads(variables: Iterable[str]) -> None:
     """`--cores 8` on two real cores must not start eight BLAS threads."""
     cpus = os.process_cpu_count() or 1
-    for library in ("OMP", "OPENBLAS", "MKL"):
-        variable = f"{library}_NUM_THREADS"
+    for variable in variables:
         os.environ[variable] = str(min(cpus, int(os.environ.get(variable, cpus))))
 
 
@@ -109,10 +109,10 @@ def main() -> int:
     # Ctrl-C ends a job at once. All that is stored is written whole or not at all.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.set_threshold(100_000)  # frequent collections slow the import of transformers
-    _cap_threads()
     _import_this_package()
     from narrative_layers.engine import fork_server
 
+    _cap_threads(fork_server.ONE_THREAD)
     if sys.argv[1] == "--serve":
         fork_server.serve(int(sys.argv[2]), _load, run_job)
         return 0

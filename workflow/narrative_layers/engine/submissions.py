@@ -4,6 +4,7 @@ from snakemake.iocontainers import Wildcards
 from snakemake.workflow import Workflow
 
 from narrative_layers.engine import internals
+from narrative_layers.engine.layout import View
 from narrative_layers.engine.sizing import minutes_to_ask
 
 PREFIX = "analysis_"
@@ -25,7 +26,7 @@ class Submissions:
         return self._group("controls")
 
     def of_view(self, wildcards: Wildcards) -> str | None:
-        return self._group(wildcards.view.replace("/", "_"))
+        return self._group("_".join(View.of(wildcards)))
 
     def summary(self, wildcards: Wildcards) -> str | None:
         return self._group("summary")

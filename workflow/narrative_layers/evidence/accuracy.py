@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from narrative_layers.evidence.design import Design
-from narrative_layers.evidence.resampling import jackknife_groups, margin
+from narrative_layers.evidence.resampling import jackknife_groups, share_interval
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.formats.measured import UNNAMED
 from narrative_layers.geometry.arrays import Floats, Ints, Mask
@@ -32,11 +32,8 @@ class Accuracy:
     predicted: Ints  # splits x texts
 
     def columns(self, settings: Settings, least_error: float) -> dict[str, float | None]:
-        """As the tables give it. One narrative allows no interval."""
-        low = high = None
-        if len(self.left_out) > 1:
-            half = margin(self.left_out, settings.confidence, least_error)
-            low, high = max(0.0, self.value - half), min(1.0, self.value + half)
+        """As the tables give it."""
+        low, high = share_interval(self.value, self.left_out, settings.confidence, least_error)
         return {"accuracy": self.value, "low": low, "high": high, "chance": self.chance}
 
 

@@ -43,7 +43,11 @@ def _counted(terms: Sequence[np.ndarray]) -> csr_array:
     distinct, counts = zip(*(np.unique(own, return_counts=True) for own in terms), strict=True)
     vocabulary, columns = np.unique(np.concatenate(distinct), return_inverse=True)
     starts = np.cumsum([0, *map(len, distinct)])
-    table = np.concatenate(counts, dtype=np.float32), columns.astype(np.int32), starts.astype(np.int32)
+    table = (
+        np.concatenate(counts, dtype=np.float32),
+        columns.astype(np.int32),
+        starts.astype(np.int32),
+    )
     return csr_array(table, shape=(len(terms), max(1, len(vocabulary))))
 
 

@@ -11,7 +11,7 @@ from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.folds import splits
 from narrative_layers.evidence.permutation import true_and_shuffled
 from narrative_layers.evidence.probe import Features, Probe, class_scores
-from narrative_layers.evidence.resampling import jackknife_groups, margin
+from narrative_layers.evidence.resampling import jackknife_groups, share_interval
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.formats.corpus import Text
@@ -46,12 +46,10 @@ def _interval(
 ) -> tuple[float | None, float | None]:
     """Of a balanced accuracy, by a jackknife over narratives or works."""
     units = jackknife_groups(groups, settings.seed)
-    if units.max() == 0:
-        return None, None
-    left_out = [balanced_mean(classes[units != u], correct[units != u]) for u in np.unique(units)]
+    kept = units != np.unique(units)[:, None]
+    left_out = np.array([balanced_mean(classes[k], correct[k]) for k in kept if k.any()])
     accuracy = balanced_mean(classes, correct)
-    half = margin(np.array(left_out), settings.confidence, counting_error(accuracy, texts))
-    return max(0.0, accuracy - half), min(1.0, accuracy + half)
+    return share_interval(accuracy, left_out, settings.confidence, counting_error(accuracy, texts))
 
 
 def _on_real_works(
@@ -66,13 +64,15 @@ def _on_real_works(
     authors, works = design.of_cell["author"], design.of_cell["narrative"]
     if np.bincount(authors).max() < 2:
         return {}
-    dealt = splits(authors, works, settings.folds, len(rows), settings.seed)
-    probe = Probe(rows, design, "author", [fold[design.of_text["narrative"]] for fold in dealt])
+    fold_of_work = splits(authors, works, settings.folds, len(rows), settings.seed)
+    probe = Probe(
+        rows, design, "author", [fold[design.of_text["narrative"]] for fold in fold_of_work]
+    )
     hits = np.zeros(len(rows))
     for _, held_out, scores, _ in probe.folds(features):
         own_author = design.of_text["author"][held_out]
         hits[held_out] += best_classes(scores)[np.arange(len(scores)), own_author]
-    correct, found = np.bincount(design.cell, hits / len(dealt)) / design.cell_sizes, {}
+    correct, found = np.bincount(design.cell, hits / len(fold_of_work)) / design.cell_sizes, {}
     for author, name in enumerate(dict.fromkeys(design.labels["author"])):
         if (own := authors == author).sum() > 1:
             texts = int(design.cell_sizes[own].sum())

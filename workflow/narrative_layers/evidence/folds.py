@@ -10,7 +10,7 @@ _FEWEST_SPLITS, _MOST_SPLITS = 2, 10
 
 
 def splits(classes: Ints, groups: Ints, folds: int, texts: int, seed: int) -> list[Ints]:
-    """Several different ways to deal whole groups into folds: for each, the fold of every group.
+    """Splits for repeated cross-validation. Each gives the fold of every group, kept whole.
 
     `classes` and `groups` give each cell's. Every class is spread evenly over the folds: with
     three books by each author, there are three folds, and each holds one book by every author.

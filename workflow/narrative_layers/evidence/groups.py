@@ -55,19 +55,20 @@ def _naming_the_group(
 
 
 def _carried_over(
-    probe: Probe, score: Callable[[bytes], Floats], teachers: Mask, pupils: Mask
+    probe: Probe, score: Callable[[bytes], Floats], training: Mask, testing: Mask
 ) -> tuple[list[Fold], Design] | None:
-    """The pupils' scores and design. The probe is fitted on the teachers' other narratives."""
-    if not pupils.any():
+    """The scores and design of the `testing` texts. Each is scored by a probe that is fitted on the
+    `training` texts of other narratives."""
+    if not testing.any():
         return None
     (narratives, authors), scored = probe.design.of_text.values(), []
     for split, fold_of_text in enumerate(probe.splits):
-        for held_out in pupils & (fold_of_text == np.unique(fold_of_text[pupils])[:, None]):
-            train = teachers & ~np.isin(narratives, narratives[held_out])
+        for held_out in testing & (fold_of_text == np.unique(fold_of_text[testing])[:, None]):
+            train = training & ~np.isin(narratives, narratives[held_out])
             scored.append((split, held_out, score(train.tobytes())))
     # An author who is unknown to some folds would make the others' texts easier there.
     is_learned = np.all([np.isfinite(scores[0]) for *_, scores in scored], axis=0)
-    rows = np.flatnonzero(pupils & is_learned[authors])
+    rows = np.flatnonzero(testing & is_learned[authors])
     if len(columns := list(dict.fromkeys(authors[rows]))) < 2:
         return None
     folds = [
@@ -93,12 +94,12 @@ def _across_groups(
         mask = np.frombuffer(train, dtype=bool)
         return class_scores(features, probe.rows, probe.design, "author", mask, everyone)[0]
 
-    for teacher in sample.groups:
+    for fitted_on in sample.groups:
         score.cache_clear()
-        for pupil in sample.groups:
-            if carried := _carried_over(probe, score, group == teacher, group == pupil):
+        for tested_on in sample.groups:
+            if carried := _carried_over(probe, score, group == fitted_on, group == tested_on):
                 found = accuracy(*carried, "author", settings.seed)
-                names = {"target": "author", "fitted_on": teacher, "tested_on": pupil}
+                names = {"target": "author", "fitted_on": fitted_on, "tested_on": tested_on}
                 yield names | found.columns(settings, least_error(carried[1]))
 
 
@@ -110,8 +111,8 @@ def measure_groups(
     features: Features | None = None,
 ) -> dict[Family, list[Measured]]:
     """All texts together, each group, and each group as it is matched with each other one."""
-    found, everything = {}, np.arange(len(sample.design))
-    for group, rows in ({"": everything} | sample.groups).items():
+    found = {}
+    for group, rows in sample.whole_and_groups().items():
         own = features_at(features, rows) if features and group else features
         found[family._replace(group=group)] = measure_layer(
             vectors_at(rows), sample.subset(rows), settings, own, control=bool(family.control)
@@ -119,7 +120,7 @@ def measure_groups(
     if not sample.groups:
         return found
     if features is None:
-        scaled = standardise(vectors_at(everything))
+        scaled = standardise(vectors_at(np.arange(len(sample.design))))
 
         def features(train: Ints) -> np.ndarray:
             return scaled

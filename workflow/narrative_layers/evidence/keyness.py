@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import regex
-from scipy.sparse import csr_array
 
 from narrative_layers.corpus.overlap import words
 from narrative_layers.evidence.design import Design
@@ -19,7 +18,7 @@ from narrative_layers.evidence.permutation import share_at_most, true_and_shuffl
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.formats.evidence import significant
 from narrative_layers.formats.words import FALSE_DISCOVERIES, LEAST_SCORE, MOST_TERMS, SHUFFLES
-from narrative_layers.geometry.arrays import Floats, Ints, without_means
+from narrative_layers.geometry.arrays import Floats, Ints, group_sums, without_means
 
 _MARK = regex.compile(r"(?!(?<=\w)['\u2019]\w)[\p{P}--_]", regex.VERSION1)
 _SHORT_CELLS = 0.1  # the share of the cells that may stay shorter than the rest
@@ -61,11 +60,10 @@ def _welch(values: Floats, typical: Floats, lengths: Floats, authors: Ints) -> F
     The others' variance is taken within their authors. A few works can agree closely by luck, so
     the author's own is at least that, and at least what counting a `typical` rate would give.
     """
-    members = csr_array((np.ones(len(authors)), (authors, np.arange(len(authors)))))
-    count, sums = np.bincount(authors)[:, None], members @ values
-    squares, freedom = members @ values**2 - sums**2 / count, count - 1
+    count, sums = np.bincount(authors)[:, None], group_sums(values, authors)
+    squares, freedom = group_sums(values**2, authors) - sums**2 / count, count - 1
     others = (squares.sum(axis=0) - squares) / (freedom.sum() - freedom).clip(1)
-    counting = typical * (members @ (1 / lengths))[:, None] / count
+    counting = typical * np.bincount(authors, 1 / lengths)[:, None] / count
     own = np.maximum(np.maximum(squares / freedom.clip(1), others), counting)
     rest = len(authors) - count
     lead = sums / count - (sums.sum(axis=0) - sums) / rest

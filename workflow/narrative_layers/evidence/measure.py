@@ -14,6 +14,7 @@ from narrative_layers.evidence.design import OTHER, Design
 from narrative_layers.evidence.localisation import add_localisation
 from narrative_layers.evidence.matching import matching
 from narrative_layers.evidence.permutation import (
+    bundled,
     equal_cells,
     share_at_most,
     shuffled_gdvs,
@@ -153,7 +154,8 @@ def _tested(sample: Sample, factor: str, seed: int) -> tuple[Ints, Design]:
     # Works are tested by shuffling passages within their author.
     singly = factor == "narrative" and sample.design.nested
     rows = distinct[some_passages(design, seed) if singly else equal_cells(design, factor, seed)]
-    return rows, sample.design.subset(rows, singly)
+    tested = sample.design.subset(rows, singly)
+    return rows, bundled(tested, seed) if factor == "author" and len(rows) else tested
 
 
 def _add_gdv_test(

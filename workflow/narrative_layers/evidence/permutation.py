@@ -1,8 +1,8 @@
 """Labels shuffled as the design allows, the GDV under them, and the p-values that follow."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import batched, product
 from math import factorial, prod
 
 import numpy as np
@@ -14,6 +14,7 @@ from narrative_layers.geometry.arrays import Floats, Ints
 
 FEW_ARRANGEMENTS = 5040  # up to here all are counted, so that the seed decides nothing
 MAX_PASSAGES = 5000  # shuffling them singly needs the distance of every pair in memory
+FEWEST_BUNDLES = 200
 _SMALL_CELLS = 0.3  # the share of cells that may be left out for being small
 _TIE = 1e-9
 _LABELS_AT_ONCE = 10_000_000
@@ -57,6 +58,27 @@ def _members(values: Ints, groups: Ints) -> list[list[int]]:
     """The values of each group's cells."""
     ordered = values[np.argsort(groups, kind="stable")]
     return [part.tolist() for part in np.split(ordered, np.bincount(groups).cumsum()[:-1])]
+
+
+def bundled(design: Design, seed: int) -> Design:
+    """For the author's test: hundreds of narratives, merged at random into a few hundred bundles.
+
+    Only narratives with the same authors are merged, and a bundle's are shuffled alike. The author's
+    GDV stays the same and its test exact, but the work falls with the square of the bundles' size.
+    """
+    narratives, authors = design.of_cell.values()
+    casts = _members(authors * (design.within.max() + 1) + design.within, narratives)
+    alike = defaultdict(list)
+    for narrative, cast in enumerate(casts):
+        if len(cast) > 1:  # a work of one author swaps with other works, and so stays by itself
+            alike[frozenset(cast)].append(narrative)
+    size = max(1, sum(map(len, alike.values())) // FEWEST_BUNDLES)
+    bundle, random = np.arange(len(casts)), np.random.default_rng(seed)
+    for same_cast in alike.values():
+        for members in batched(random.permutation(same_cast), size, strict=False):
+            bundle[list(members)] = members[0]
+    within = design.within[design.cell].tolist()
+    return Design(bundle[design.of_text["narrative"]].tolist(), design.labels["author"], within)
 
 
 def _swaps_of_equals(items: Iterable[object]) -> int:

@@ -108,8 +108,8 @@ class Probe:
         classes = design.of_cell[factor]
         together = np.arange(len(classes)) if by_passage else design.of_cell[OTHER[factor]]
         texts = max(1, len(rows) // groups)
-        dealt = splits(classes, together, settings.folds, texts, settings.seed)
-        return cls(rows, design, factor, [fold[together[design.cell]] for fold in dealt])
+        fold_of_group = splits(classes, together, settings.folds, texts, settings.seed)
+        return cls(rows, design, factor, [fold[together[design.cell]] for fold in fold_of_group])
 
     def folds(self, features: Features) -> Iterator[Fold]:
         """Score each text by a classifier that has not seen its fold."""

@@ -68,7 +68,9 @@ class CellDistances:
         cells = np.argsort(labels * len(labels) + np.arange(len(labels)))
         cells = cells[(labels == LEFT_OUT).sum() :]  # by class, and within each in their order
         own, places = labels[cells], np.arange(len(cells))
-        partners = np.bincount(own).cumsum()[own] - places  # a cell, and the later ones of its class
+        partners = (
+            np.bincount(own).cumsum()[own] - places
+        )  # a cell, and the later ones of its class
         starts = partners.cumsum() - partners
         second = cells[np.arange(partners.sum()) - np.repeat(starts - places, partners)]
         of_pairs = self.sums.take(np.repeat(cells * len(labels), partners) + second)
@@ -107,6 +109,16 @@ def margin(left_out_values: Floats, confidence: float, least: float = 0) -> floa
     """Half the width of the jackknife's t interval."""
     quantile = stdtrit(len(left_out_values) - 1, (1 + confidence) / 2)
     return float(quantile * max(jackknife_error(left_out_values), least))
+
+
+def share_interval(
+    share: float, left_out_values: Floats, confidence: float, least: float
+) -> tuple[float, float] | tuple[None, None]:
+    """Kept between 0 and 1. There is none unless the share is defined without each of two units."""
+    if len(left_out_values) < 2 or np.isnan(left_out_values).any():
+        return None, None
+    half = margin(left_out_values, confidence, least)
+    return max(0.0, share - half), min(1.0, share + half)
 
 
 def without_each_narrative(

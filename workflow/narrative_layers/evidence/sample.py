@@ -12,10 +12,10 @@ from narrative_layers.formats.corpus import Text, groups_of, labels
 from narrative_layers.geometry.arrays import Floats, Ints, Mask
 
 
-class Survey(TypedDict):
+class TextStatistics(TypedDict):
     """What is worked out from the wording, once for all layers."""
 
-    surface: list[list[float]]
+    surface: list[list[float]]  # each text's length and rates of punctuation
     copies: dict[str, list[int]]  # by the factor to be tested; a text's copies share its number
     words: list[int]
 
@@ -30,17 +30,19 @@ class Sample:
     groups: dict[str, Ints] = field(default_factory=dict)  # the rows of each value of `by`
 
     @classmethod
-    def surveyed(cls, design: Design, original: Sequence[bool], survey: Survey) -> Self:
-        copies = {factor: np.array(numbers) for factor, numbers in survey["copies"].items()}
-        wording = np.array(survey["surface"]), np.array(survey["words"], dtype=float)
+    def with_statistics(
+        cls, design: Design, original: Sequence[bool], statistics: TextStatistics
+    ) -> Self:
+        copies = {factor: np.array(numbers) for factor, numbers in statistics["copies"].items()}
+        wording = np.array(statistics["surface"]), np.array(statistics["words"], dtype=float)
         return cls(design, np.array(original, dtype=bool), copies, *wording)
 
     @classmethod
-    def of(cls, texts: Sequence[Text], survey: Survey) -> Self:
+    def of(cls, texts: Sequence[Text], statistics: TextStatistics) -> Self:
         design = Design(
             labels(texts, "narrative"), labels(texts, "author"), labels(texts, "within")
         )
-        sample = cls.surveyed(design, [text.original for text in texts], survey)
+        sample = cls.with_statistics(design, [text.original for text in texts], statistics)
         return replace(
             sample, groups={g: np.array(rows) for g, rows in groups_of(texts).items() if g}
         )
@@ -52,6 +54,10 @@ class Sample:
         for name, rows in self.groups.items():
             names[rows] = name
         return names
+
+    def whole_and_groups(self) -> dict[str, Ints]:
+        """The rows of all the texts, under the name "", and then those of each group."""
+        return {"": np.arange(len(self.design))} | self.groups
 
     def subset(self, rows: Ints) -> Sample:
         """These texts as a study of their own, without groups."""

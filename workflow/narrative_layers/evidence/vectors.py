@@ -13,7 +13,7 @@ from narrative_layers.evidence.design import OTHER, Design
 from narrative_layers.evidence.measure import measure_layer
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import DEFAULTS, Settings
-from narrative_layers.evidence.survey import survey
+from narrative_layers.evidence.text_statistics import text_statistics
 from narrative_layers.geometry.arrays import Ints, encode
 from narrative_layers.geometry.checks import checked_column, checked_vectors
 from narrative_layers.limits import MAX_CELLS, MAX_TEXTS
@@ -78,7 +78,7 @@ def measure(
         wording = checked_column("texts", texts, count)
         if not all(isinstance(text, str) for text in wording):
             raise ValueError("texts must hold the text of each row, as a string")
-        sample = Sample.surveyed(design, marks, survey(wording))
+        sample = Sample.with_statistics(design, marks, text_statistics(wording))
 
     measured = []
     for number, layer in enumerate(layers):

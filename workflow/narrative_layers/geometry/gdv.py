@@ -37,7 +37,9 @@ def gdv_from_sums(
     return np.asarray(np.where(undefined, np.nan, value))
 
 
-def gdv_each(points: ArrayLike, labelings: Sequence[Sequence[Hashable]], precision: DTypeLike = np.float64) -> list[float]:
+def gdv_each(
+    points: ArrayLike, labelings: Sequence[Sequence[Hashable]], precision: DTypeLike = np.float64
+) -> list[float]:
     """The GDV of the same points under each labeling; NaN where it is undefined."""
     scaled = standardise(points).astype(precision, copy=False)
     codes = [encode(labels) for labels in labelings]

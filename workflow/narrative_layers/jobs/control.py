@@ -18,7 +18,7 @@ from narrative_layers.formats.measured import Family, write_measured
 
 def run(
     corpus: Path,
-    survey: Path,
+    statistics: Path,
     measured: Path,
     *,
     name: str,
@@ -26,7 +26,10 @@ def run(
     settings: dict[str, Any],
 ) -> None:
     texts = read_corpus(corpus)
-    features, sample = describe([text.text for text in texts]), Sample.of(texts, read_json(survey))
+    features, sample = (
+        describe([text.text for text in texts]),
+        Sample.of(texts, read_json(statistics)),
+    )
 
     def vectors_at(rows: np.ndarray) -> np.ndarray:
         return vectors_for_gdv(features_at(features, rows), len(rows))

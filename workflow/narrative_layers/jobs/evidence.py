@@ -17,7 +17,7 @@ from narrative_layers.formats.origins import Alteration
 
 def run(
     corpus: Path,
-    survey: Path,
+    statistics: Path,
     layer: Path,
     measured: Path,
     alteration: Path | None = None,
@@ -26,13 +26,13 @@ def run(
     control: str | None,
     settings: dict[str, Any],
 ) -> None:
-    """An ablation keeps the survey of the unaltered texts, and so gets the same folds."""
+    """An ablation keeps the text statistics of the unaltered texts, and so gets the same folds."""
     texts = read_corpus(corpus)
     altered: Alteration = read_json(alteration) if alteration else {"applies": True, "note": ""}
     family = Family(control, key["encoder"], key["pooling"])
     if altered["applies"]:
         _, embeddings = read_layer(layer, [text.id for text in texts])
-        sample = Sample.of(texts, read_json(survey))
+        sample = Sample.of(texts, read_json(statistics))
         found = measure_groups(family, embeddings.__getitem__, sample, Settings(**settings))
     else:
         found = {

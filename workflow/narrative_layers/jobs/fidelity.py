@@ -22,7 +22,7 @@ from narrative_layers.geometry.arrays import standardise
 def run(
     corpus: Path,
     reference: Path,
-    survey: Path,
+    statistics: Path,
     measured: Path,
     layer: Path | None = None,
     real_layer: Path | None = None,
@@ -46,7 +46,7 @@ def run(
         def features(train: np.ndarray) -> np.ndarray:
             return both
 
-    works, parts = Sample.of(real, read_json(survey)), []
+    works, parts = Sample.of(real, read_json(statistics)), []
     for group, own in groups_of(imitations).items():
         chosen_texts = [imitations[row] for row in own]
         imitated = Design(

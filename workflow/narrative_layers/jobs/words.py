@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from narrative_layers.corpus.overlap import words
@@ -18,7 +17,7 @@ from narrative_layers.formats.words import COLUMNS
 
 def run(
     corpus: Path,
-    survey: Path,
+    statistics: Path,
     table: Path,
     *,
     settings: dict[str, Any],
@@ -26,13 +25,14 @@ def run(
 ) -> None:
     """`described` has, by group and author, what the rewriter was told about that style."""
     texts = read_corpus(corpus)
-    sample, found = Sample.of(texts, read_json(survey)), []
-    for group, rows in ({"": np.arange(len(texts))} | sample.groups).items():
+    sample, found = Sample.of(texts, read_json(statistics)), []
+    for group, rows in sample.whole_and_groups().items():
         rows = rows[sample.subset(rows).distinct("author")]
         prompts = [own for name, own in described.items() if group in ("", name)]
+        prompted = {(word, a) for prompt in prompts for a in prompt for word in words(prompt[a])}
         wording = [texts[row].text for row in rows]
         for row in key_terms(wording, sample.design.subset(rows), Settings(**settings)):
-            told = {a for prompt in prompts for a in prompt if row["term"] in words(prompt[a])}
+            told = {a for prompt in prompts for a in prompt if (row["term"], a) in prompted}
             # A word such as "and", which most authors' prompts have, sets none of them apart.
             is_own = row["author"] in told and 2 * len(told) <= len(prompts[0])
             found.append(row | {"group": group, "in_prompt": is_own and row["score"] > 0})
