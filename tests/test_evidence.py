@@ -7,7 +7,9 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from narrative_layers.evidence import ridge
+from narrative_layers.corpus.overlap import words
+from narrative_layers.evidence import resampling, ridge
+from narrative_layers.evidence.accuracy import TIE
 from narrative_layers.evidence.adjustment import holm
 from narrative_layers.evidence.controls import character_features, word_features
 from narrative_layers.evidence.copies import exact_copies, near_copies
@@ -109,10 +111,42 @@ def test_the_character_control_is_as_strong_as_the_usual_recipe(rewrites, monkey
     assert np.mean(scores.argmax(1) == expected) > 0.95
     assert not simplified
 
+    monkeypatch.setattr(ridge, "FEW_ROWS", 0)  # as for many texts, with no matrix of all pairs
+    again = class_scores(features, rows, design, "author", ~held_out, held_out)[0]
+    assert again == pytest.approx(scores, abs=1e-3)
+
     monkeypatch.setattr(ridge, "_MAX_SPARSE_WORK", 0)
     result = probe(features, design, "narrative", Settings(folds=2))
     assert result.simplified
     assert result.value > 0.9
+
+
+def test_the_controls_features_are_scikit_learns(rewrites):
+    texts = [*rewrites[0][:40], "", "a", "Tabs\t\t and  spaces, \N{GRINNING FACE} 漢字"]
+    for ours, counting in (
+        (character_features, {"analyzer": "char", "ngram_range": (2, 4), "lowercase": False}),
+        (word_features, {"analyzer": words}),
+    ):
+        expected = TfidfVectorizer(sublinear_tf=True, **counting).fit_transform(texts)
+        assert abs(ours(texts)(np.arange(len(texts))) - expected).max() < 1e-6
+    assert not word_features(["?", "!"])(np.arange(2)).toarray().any()
+
+
+@pytest.mark.parametrize("width", [4, 200])
+def test_authors_with_the_same_vectors_tie_in_the_probe(width):
+    x = np.random.default_rng(0).normal(size=(12, width)).repeat(3, axis=0)
+    design, rows = Design(np.arange(12).repeat(3).tolist(), [0, 1, 2] * 12), np.arange(36)
+    scores = class_scores(lambda _: x, rows, design, "author", rows < 27, rows >= 27)[0]
+    assert np.ptp(scores, axis=1).max() < TIE
+
+
+def test_single_precision_keeps_the_gdv(monkeypatch):
+    x, design = simulate(1, 0.5, shape=(40, 9, 2), keep=0.85)
+    monkeypatch.setattr(resampling, "_DOUBLE_PRECISION_CELLS", 0)
+    distances = CellDistances(standardise(x), design)
+    assert distances.sums.dtype == np.float32
+    for labels in design.of_cell.values():
+        assert distances.gdv(labels[None]) == pytest.approx(gdv(x, labels[design.cell]), abs=1e-6)
 
 
 def test_vocabulary_is_fitted_inside_the_fold():

@@ -102,7 +102,7 @@ def test_the_strength_of_a_crossed_study_is_that_of_all_its_comparisons(monkeypa
     expected = shares(study, study.x)
     assert expected == pytest.approx(np.mean(every, axis=0), abs=0.01)
     assert shares(study, csr_array(study.x)) == expected
-    monkeypatch.setattr(matching, "_FEW_TEXTS", 0)
+    monkeypatch.setattr(matching, "FEW_ROWS", 0)
     assert shares(study, study.x) == shares(study, csr_array(study.x)) == expected
 
 

@@ -63,8 +63,8 @@ def _members(values: Ints, groups: Ints) -> list[list[int]]:
 def bundled(design: Design, seed: int) -> Design:
     """For the author's test: hundreds of narratives, merged at random into a few hundred bundles.
 
-    Only narratives with the same authors are merged, and a bundle's are shuffled alike. The author's
-    GDV stays the same and its test exact, but the work falls with the square of the bundles' size.
+    Only narratives with the same authors are merged, and they are then shuffled alike. The GDV
+    stays the same and its test exact, but the work falls with the square of the bundles' size.
     """
     narratives, authors = design.of_cell.values()
     casts = _members(authors * (design.within.max() + 1) + design.within, narratives)

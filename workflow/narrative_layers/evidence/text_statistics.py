@@ -1,4 +1,4 @@
-"""Each text's length, punctuation and copies. They are found once, for the evidence of all layers."""
+"""Each text's length, punctuation and copies, found once for the evidence of all layers."""
 
 from collections.abc import Sequence
 
