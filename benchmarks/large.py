@@ -106,14 +106,20 @@ def large_encoder(study: Study) -> None:
     speed_up(work, ours, "transformers, bfloat16", scale * seconds, "scaled from two texts")
 
 
-def wide_analysis(study: Study) -> None:
-    """37 layers of 2,048 dimensions, from an untrained model with narrow insides."""
+def wide_study(study: Study) -> tuple[str, ...]:
+    """Embed in 37 layers of 2,048 dimensions, by an untrained model with narrow insides.
+
+    This returns the settings by which the study goes on."""
     narrow = {"intermediate_size": 16, "num_attention_heads": 1, "num_key_value_heads": 1}
-    texts, wide = study.texts(), study.beside("wide")
-    model = _save_untrained(wide.folder / "model", texts, head_dim=16, **narrow)
+    model = _save_untrained(study.folder / "model", study.texts(), head_dim=16, **narrow)
     settings = (f"encoders=[{model.name}]", "poolings=[mean]")
-    wide.run(f"{RESULTS}/embeddings/{model.name}/embedding.json", *settings)
-    ours = wide.run("paper", *settings)
+    study.run(f"{RESULTS}/embeddings/{model.name}/embedding.json", *settings)
+    return settings
+
+
+def wide_analysis(study: Study) -> None:
+    texts, wide = study.texts(), study.beside("wide")
+    ours = wide.run("paper", *wide_study(wide))
     paths = sorted(wide.folder.glob(f"{RESULTS}/embeddings/*/mean/*.h5"))
     layers = np.array([read_layer(path)[1] for path in paths], dtype=float)
     rows = [{"narrative": text.narrative, "author": text.author} for text in texts]

@@ -1,10 +1,8 @@
 """New rewrites by the default model, for one more author."""
 
-import io
 import json
 import os
 import subprocess
-import tarfile
 from functools import cache
 
 import torch
@@ -12,7 +10,6 @@ import torch
 from commands import DEFAULT
 from narrative_layers.models.hub import download
 from narrative_layers.models.packing import PackedLinear
-from narrative_layers.project import PROJECT
 from narrative_layers.rewrite.local.writer import Writer
 from studies import CORPUS, Study
 from timing import in_turns, share, speed_up
@@ -24,8 +21,6 @@ SETTINGS = (
     f"authors={json.dumps(AUTHORS)}",
 )
 WORK = f"{EXCERPTS * REPEATS} new rewrites"
-FIRST_RELEASE = "af084fe"
-PATIENCE = 2  # the first release is stopped after this many times our time
 
 
 @cache
@@ -79,18 +74,3 @@ def new_rewrites(study: Study) -> None:
     if program := os.getenv("LLAMA_BATCHED_BENCH"):
         theirs = _llama_cpp(program, os.environ["LLAMA_GGUF"], read, written)
         speed_up(WORK, ours, "llama.cpp at its best", theirs)
-
-
-def first_release(study: Study) -> None:
-    """The same rewrites, beside the first release."""
-    (_, ours), folder = _ours(study), study.beside("first-release").folder
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=PROJECT)
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder, filter="data")
-    try:
-        theirs = Study(folder, project=folder).run(CORPUS, *SETTINGS, limit=PATIENCE * ours)
-        remark = ""
-    except subprocess.TimeoutExpired:
-        stored = len(list(folder.glob("store/replies/*/*")))
-        theirs, remark = PATIENCE * ours, f"stopped then, with {stored} replies"
-    speed_up(WORK, ours, FIRST_RELEASE, theirs, remark)

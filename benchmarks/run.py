@@ -7,17 +7,19 @@ from pathlib import Path
 from transformers import logging
 
 from analysis import permutations, projection
+from baseline import from_nothing, from_stored_vectors, many_wide_layers, one_layer
 from commands import new_author, rewrite_jobs, scale, sweep, whole
 from embedding import even, uneven
 from large import gpu, large_encoder, wide_analysis
-from rewriting import first_release, new_rewrites
+from rewriting import new_rewrites
 from studies import Study
 from timing import HEADER
 
 USUAL = (whole, new_author, rewrite_jobs, sweep, even, uneven, projection, permutations)
+BESIDE_BASELINE = (from_stored_vectors, from_nothing, many_wide_layers, one_layer)
 PARTS = {
     part.__name__: part
-    for part in (*USUAL, scale, new_rewrites, first_release, large_encoder, wide_analysis, gpu)
+    for part in (*USUAL, *BESIDE_BASELINE, scale, new_rewrites, large_encoder, wide_analysis, gpu)
 }
 
 

@@ -51,13 +51,11 @@ class Study:
         """The same study in another folder, with nothing cached."""
         return Study(self.folder.with_name(name), self.corpus)
 
-    def run(
-        self, target: str, *config: str, options: Sequence[str] = (), limit: float | None = None
-    ) -> float:
+    def run(self, target: str, *config: str, options: Sequence[str] = ()) -> float:
         corpus = [f"corpus={self.corpus}"] if self.corpus else []
         settings = ["study=timed", "gpu=False", *corpus, *config]  # the peers use the CPU too
         options = [*options, "--snakefile", str(self.project / "Snakefile"), "--config", *settings]
-        return command(self.folder, *SNAKEMAKE, target, *options, limit=limit)
+        return command(self.folder, *SNAKEMAKE, target, *options)
 
     def texts(self) -> list[Text]:
         self.run(CORPUS)

@@ -37,11 +37,9 @@ def as_a_job[T](work: Callable[..., T], *arguments: Any) -> T:
         return process.submit(work, *arguments).result()
 
 
-def command(folder: Path, *arguments: str | Path, limit: float | None = None) -> float:
+def command(folder: Path, *arguments: str | Path) -> float:
     folder.mkdir(exist_ok=True)
-    seconds, done = timed(
-        lambda: subprocess.run(arguments, cwd=folder, capture_output=True, timeout=limit)
-    )
+    seconds, done = timed(lambda: subprocess.run(arguments, cwd=folder, capture_output=True))
     if done.returncode:
         sys.exit(done.stderr.decode())
     return seconds

@@ -93,3 +93,12 @@ def whole_works(
         )
         rows += _ranked(group_means(scores, works.cell), works, authors, tested=False)
     return rows
+
+
+def attribution_tables(
+    probe: Probe, folds: Sequence[Fold], features: Features, sample: Sample, settings: Settings
+) -> dict[str, list[dict[str, Any]]]:
+    """The rows of lengths.csv, and of works.csv if the texts are passages of works."""
+    words = None if sample.words is None else sample.words[probe.rows]
+    works = whole_works(probe, folds, features, sample) if sample.design.nested else []
+    return {"lengths": list(by_length(probe, folds, words, settings)), "works": works}
