@@ -10,7 +10,7 @@ import torch
 from commands import DEFAULT
 from narrative_layers.models.hub import download
 from narrative_layers.models.packing import PackedLinear
-from narrative_layers.rewrite.local.writer import Writer
+from narrative_layers.rewrite.local.generator import Generator
 from studies import CORPUS, Study
 from timing import in_turns, share, speed_up
 
@@ -40,7 +40,10 @@ def _tokens(study: Study) -> tuple[int, int]:
 
 def _products(read: int, written: int) -> float:
     """The time of the linear layers alone, as if every step had a full batch."""
-    model, rows = Writer(download(DEFAULT["rewriter"]["model"], "model")).model, EXCERPTS * REPEATS
+    model, rows = (
+        Generator(download(DEFAULT["rewriter"]["model"], "model")).model,
+        EXCERPTS * REPEATS,
+    )
     layers = [m for m in model.modules() if isinstance(m, PackedLinear | torch.nn.Linear)]
     inputs: dict[torch.nn.Module, tuple[torch.Tensor]] = {}
     for layer in layers:

@@ -13,7 +13,7 @@ from narrative_layers.formats.corpus import FACTORS, Text, labels, read_corpus
 from narrative_layers.formats.layers import read_layer
 from narrative_layers.formats.tables import read_table, select
 from narrative_layers.geometry.gdv import gdv_each
-from narrative_layers.models.packing import OneDnnLinear, best_layer
+from narrative_layers.models.packing import OneDnnLinear, fastest_linear
 from narrative_layers.project import PROJECT
 from timing import command
 
@@ -26,7 +26,7 @@ EMBEDDED = f"{EMBEDDINGS}/embedding.json"
 
 def precisions() -> list[str]:
     """Without bfloat16 arithmetic, that precision saves memory but no time."""
-    return ["float32", *["bfloat16"] * (best_layer(torch.bfloat16) is OneDnnLinear)]
+    return ["float32", *["bfloat16"] * (fastest_linear(torch.bfloat16) is OneDnnLinear)]
 
 
 def embed_all(embedder: Embedder, tokens: Sequence[Tokens], pooling: str) -> np.ndarray:

@@ -108,14 +108,11 @@ def server():
 
 
 @pytest.fixture
-def paid(tmp_path, finished, server):
+def paid(tmp_path, encoder, server):
     """The GPT-4 config, pointed at the loopback server."""
     gpt4 = yaml.safe_load((ROOT / "config/gpt4.yaml").read_text())["rewriter"]
     options = gpt4 | {"base_url": server.url, "attempts": 5, "concurrency": 1}
-    study = Study.of_excerpts(tmp_path / "paid", *finished.config["encoders"], **options)
-    # Knowing the encoder already spares each test an import of torch.
-    (study.folder / "store").mkdir()
-    (study.folder / "store/encoders").symlink_to(finished.folder / "store/encoders")
+    study = Study.of_excerpts(tmp_path / "paid", encoder, **options)
     study.environment["OPENAI_API_KEY"] = KEY
     return study
 

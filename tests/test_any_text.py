@@ -22,8 +22,8 @@ from narrative_layers.corpus.tei import read_tei
 from narrative_layers.corpus.typography import unify
 from narrative_layers.files import tidy
 from narrative_layers.formats.corpus import Text
-from narrative_layers.rewrite.cleaning import clean
-from narrative_layers.rewrite.doubts import are_mere_remarks
+from narrative_layers.rewrite.cleaning import extract
+from narrative_layers.rewrite.format1 import are_mere_remarks
 from shelf import edition
 
 WORDS = ["ferry", "Lee", "JACK.", "don't", "café", "渡", "I", "12", "Chapter", "NOTES", "Note:"]
@@ -87,7 +87,7 @@ def test_typography_and_passages_keep_every_word(text, size):
 @seeded
 @given(texts)
 def test_a_reply_keeps_its_words_in_order(text):
-    assert are_in_order(clean(text, "Ann Lee"), text)
+    assert are_in_order(extract(text, "Ann Lee").text, text)
 
 
 @contextmanager
@@ -113,7 +113,7 @@ def test_a_long_run_of_one_motif_does_not_hang(motif):
     text = f"'Well, {motif * (150_000 // len(motif))} so."
     with ending():
         assert words(unify(text)) == words(text)
-        assert words(clean(text, "Ann Lee")) == words(text)
+        assert words(extract(text, "Ann Lee").text) == words(text)
         assert words(kept_of(read_book(text, "Lee", Bounds(), Cuts()))) == words(text)
         assert not are_mere_remarks(text, "", "A story.", "A story.")
         assert find_doubts([Text("a", "b", 1, False, text)]) == []

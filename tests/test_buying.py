@@ -8,6 +8,7 @@ import yaml
 from snakemake.cli import parse_config
 
 from fault_server import FaultServer, completion, passage, prompt, retelling
+from in_process import rewrite
 from narrative_layers.engine.spelling import validate_as_written
 from narrative_layers.files import digest
 from narrative_layers.formats.corpus import read_corpus
@@ -34,7 +35,7 @@ def test_a_preview_is_printed_and_reused_even_if_one_style_fails(paid, server):
 
     server.then, paid.config["rewriter"]["max_tokens"] = passage, 500
     server.requests.clear()
-    paid.make_corpus()
+    rewrite(paid)
     assert [request["max_tokens"] for request in server.requests] == [500] * 5
     assert retelling(good) in [row["text"] for row in paid.corpus()]
 
@@ -50,19 +51,20 @@ def test_a_store_in_format_1_survives_a_new_address_and_a_higher_limit(paid, ser
         (path / f"{digest(reply.request)}.json").write_bytes(line)
     rewriter = paid.config["rewriter"]
     rewriter |= {"server_name": rewriter["base_url"], "base_url": server.url, "max_tokens": 800}
-    paid.make_corpus()
+    rewrite(paid)
     assert server.requests == []
     assert read_corpus(paid.results / "corpus.jsonl") == read_corpus(FORMAT_1 / "corpus.jsonl")
 
 
-def test_a_server_that_is_named_later_keeps_its_replies_when_it_moves(study):
-    before = study.corpus()
-    study.config["rewriter"]["server_name"] = "ours"
-    assert "requests are needed" not in study.make_corpus().output
+def test_a_server_that_is_named_later_keeps_its_replies_when_it_moves(paid):
+    rewrite(paid)
+    before = paid.corpus()
+    paid.config["rewriter"]["server_name"] = "ours"
+    assert "requests are needed" not in rewrite(paid)
     with FaultServer() as moved:
-        study.config["rewriter"]["base_url"] = moved.url
-        study.run("results/small/corpus.jsonl", "--forceall")
-    assert (moved.requests, study.corpus()) == ([], before)
+        paid.config["rewriter"]["base_url"] = moved.url
+        rewrite(paid)
+    assert (moved.requests, paid.corpus()) == ([], before)
 
 
 def tasks_of(narratives, authors, **changes):

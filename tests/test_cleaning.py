@@ -1,4 +1,4 @@
-"""Hard replies, each the first answer for one cell of a single study that the rule makes."""
+"""Hard replies, each the first answer for one cell of a single study."""
 
 import json
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from fault_server import FaultServer, completion, passage, retelling
+from in_process import rewrite
 from narrative_layers.rewrite.faults import Fault
 from narrative_layers.rewrite.tasks import plan_tasks
 from narrative_layers.validation import validate
@@ -153,11 +154,9 @@ for script, texts in SCRIPTS.items():
 
 
 @pytest.fixture(scope="module")
-def outcomes(tmp_path_factory, finished):
+def outcomes(tmp_path_factory):
     """By case: what its rewrite job wrote, and the text that a second request would have got."""
     study = Study(tmp_path_factory.mktemp("cases"), {"study": "cases", "repeats": 1})
-    (study.folder / "store").mkdir()
-    (study.folder / "store/encoders").symlink_to(finished.folder / "store/encoders")
     files = {"prompt": PROMPT, "voices": yaml.safe_dump(VOICES)}
     for name, text in (files | {name: case.excerpt for name, case in CASES.items()}).items():
         (study.folder / name).write_text(text, encoding="utf-8")
@@ -173,7 +172,6 @@ def outcomes(tmp_path_factory, finished):
                 if style != case.style
             ],
             "rewriter": {"base_url": server.url} | {f: str(study.folder / f) for f in files},
-            "encoders": finished.config["encoders"],
         }
         tasks = plan_tasks(validate(study.config)).values()
         cases = {task.request(0)["seed"]: CASES[task.narrative] for task in tasks}
@@ -183,7 +181,7 @@ def outcomes(tmp_path_factory, finished):
             return completion(case.reply, case.finish_reason) if case else passage(request)
 
         server.then = answer
-        study.make_corpus()
+        rewrite(study)
     texts = {row["narrative"]: row["text"] for row in study.corpus()}
     return {
         task.narrative: (

@@ -14,8 +14,8 @@ from narrative_layers.models.devices import (
     explaining_memory,
     is_out_of_memory,
 )
-from narrative_layers.rewrite.local.writer import Writer
-from test_local_model import order, untrained, write
+from narrative_layers.rewrite.local.generator import Generator
+from test_local_model import request, untrained, write
 
 without_gpu = pytest.mark.skipif(choose_device(1) != CPU, reason="this machine has a working GPU")
 
@@ -96,7 +96,7 @@ def test_experts_that_do_not_fit_say_the_same(tmp_path):
     untrained(tmp_path, "mixtral")
     explaining = explaining_memory("big", Device("cuda", 2))
     with pytest.raises(UserError, match="does not fit 2 GPUs"), explaining:
-        Writer(tmp_path, Mapped(count=2))
+        Generator(tmp_path, Mapped(count=2))
 
 
 def test_other_failures_are_not_blamed_on_memory():
@@ -123,13 +123,13 @@ def test_the_two_gpu_test_would_split_its_model(deep, monkeypatch):
 def test_two_gpus_give_what_the_cpu_does(deep, tmp_path):
     _, device = deep
     plain, spread = (Embedder(tmp_path, each) for each in (CPU, device))
-    writers = [Writer(tmp_path, each) for each in (CPU, device)]
-    for model in (spread.model, writers[1].model):
+    generators = [Generator(tmp_path, each) for each in (CPU, device)]
+    for model in (spread.model, generators[1].model):
         assert set(model.hf_device_map.values()) == {0, 1}
     expected, found = (e.forward([[5, 7, 9], [5, 9]], ["mean", "last"]) for e in (plain, spread))
     assert all(found[name] == pytest.approx(expected[name], rel=1e-3, abs=1e-2) for name in found)
-    [first], [second] = (write(each, [order(0, "Hello.", temperature=0)]) for each in writers)
-    assert first.written == second.written
+    [first], [second] = (write(each, [request(0, "Hello.", temperature=0)]) for each in generators)
+    assert first.output == second.output
 
 
 def test_local_jobs_take_turns_on_the_gpu(study):

@@ -56,7 +56,7 @@ def test_batches_equal_plain_transformers_one_text_at_a_time(name, tmp_path):
     )
     assert (described.layers, described.causal, embedder.max_length) == ARCHITECTURES[name]
     assert embedder.may_pad
-    assert len(embedder.taps.places) == described.layers  # so each is pooled as it is produced
+    assert len(embedder.hooks.sites) == described.layers  # so each is pooled as it is produced
     assert embedder.causal == described.causal
     tokens, _ = embedder.tokenize(TEXTS)
     padded = [(range(len(TEXTS)), embedder.forward(tokens, POOLINGS))]
@@ -83,8 +83,8 @@ def test_a_checkpoint_of_an_encoder_alone(tmp_path):
 
 def test_long_texts_are_truncated_keeping_the_end_token(encoder):
     embedder = Embedder(encoder, max_length=10)
-    tokens, truncated = embedder.tokenize(["word " * 8, "word " * 9])
-    assert truncated == [False, True]
+    tokens, counts = embedder.tokenize(["word " * 8, "word " * 9])
+    assert [each.truncated for each in counts] == [False, True]
     assert tokens[0] == tokens[1]
 
 
@@ -135,7 +135,7 @@ UNTRAINED = {
 @pytest.fixture
 def as_on_a_gpu(monkeypatch):
     """torch's own layers, which compute in bfloat16 on every processor."""
-    monkeypatch.setattr("narrative_layers.embed.model.best_layer", lambda dtype: None)
+    monkeypatch.setattr("narrative_layers.embed.model.fastest_linear", lambda dtype: None)
 
 
 @pytest.mark.parametrize("layers", ["packed", "plain"])
@@ -216,7 +216,7 @@ def test_matrices_are_loaded_in_the_precision_asked_for(encoder, as_on_a_gpu):
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16])
 def test_a_packed_layer_gives_the_same_product_and_leaves_a_tied_weight_whole(dtype):
     # oneDNN multiplies float32 on any processor, even where it is not chosen.
-    packed = packing.OneDnnLinear if dtype == torch.float32 else packing.best_layer(dtype)
+    packed = packing.OneDnnLinear if dtype == torch.float32 else packing.fastest_linear(dtype)
     if not (packed and torch.backends.mkldnn.is_available()):
         pytest.skip("this processor keeps torch's own layers")
     torch.manual_seed(0)

@@ -1,13 +1,13 @@
 """The table in docs/rewriting.md: recorded rewrites, as they are and spoilt. -s prints it."""
 
 import re
-from dataclasses import replace
 from itertools import cycle, product
 
 import pytest
 import yaml
 
-from narrative_layers.rewrite.checks import judge
+from narrative_layers.rewrite.checks import find_fault
+from narrative_layers.rewrite.cleaning import extract
 from narrative_layers.rewrite.history import look_up, open_store
 from narrative_layers.rewrite.tasks import plan_tasks
 from narrative_layers.validation import validate
@@ -85,6 +85,7 @@ def test_share_accepted(recorded, row, lenient):
         task, reply, text = recorded[n]
         other = next(x for t, _, x in recorded[n - 60 :] + recorded if t.excerpt != task.excerpt)
         raw = spoil(text, recorded[n ^ 1][2], other, opening, closing)
-        accepted += isinstance(judge(replace(reply, raw=raw, sent={}), task, lenient=lenient), str)
+        passage = extract(raw, task.style)
+        accepted += not find_fault(passage, reply.finish_reason, task, lenient=lenient)
     print(f"\n{row}{', after two doubts' * lenient}: {accepted} of {len(recorded)} accepted")
     assert least <= accepted / len(recorded) <= most

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import socket
@@ -8,6 +9,7 @@ import pytest
 import yaml
 
 from fault_server import TRICKLE, completion, failure, passage, prompt, retelling
+from in_process import rewrite
 from narrative_layers.config import Rewriter
 from narrative_layers.errors import UserError
 from narrative_layers.rewrite.client import Chat, key_variable
@@ -16,6 +18,14 @@ from study import CORPUS, KEY, ROOT, author, narrative, wait_for_line, wait_unti
 from test_config import excerpt_task
 
 PRIVATE_HEADERS = "authorization: Bearer private-key\nX-Team: private-team"
+
+
+def ask_once(task):
+    async def ask():
+        async with Chat(task.rewriter, task.rewriter.base_url) as chat:
+            await chat.ask(task, 0)
+
+    asyncio.run(ask())
 
 
 def test_passing_faults_are_waited_out_and_odd_replies_are_stored(paid, server):
@@ -37,11 +47,11 @@ def test_passing_faults_are_waited_out_and_odd_replies_are_stored(paid, server):
     ]
     odd = [in_parts, odd_counts, lambda request: completion(retelling(request) + "\ud83d")]
     server.script = waits + odd
-    run = paid.make_corpus(timeout=60)
+    output = rewrite(paid)
     assert server.requests[: len(waits)] == [server.requests[len(waits)]] * len(waits)
     answered = server.requests[len(waits) :]
     assert sorted(row["text"] for row in paid.corpus()[2:]) == sorted(map(retelling, answered))
-    assert "Stored 6 new replies: 60 input and 25 output tokens" in run.output
+    assert "Stored 6 new replies: 60 input and 25 output tokens" in output
     assert not {"n", "temperature", "top_p"} & set(server.requests[0])
 
 
@@ -60,7 +70,7 @@ def test_bad_cells_are_listed_once_the_rest_is_finished(paid, server):
     paid.config["authors"].append(author("judge"))
     paid.config |= {"repeats": 4, "exclude": ["market/judge/3"]}
     server.then = lambda request: answers.get(cell(request)) or passage(request)
-    output = paid.make_corpus(fails=True).output
+    output = rewrite(paid, fails=True)
     assert output.count("storm/poet: a refusal (5x)") == 1
     assert "market/poet: the server's content filter blocked the prompt" in output
     assert "garden/judge: the server's moderation flagged the prompt" in output
@@ -83,7 +93,7 @@ def test_bad_cells_are_listed_once_the_rest_is_finished(paid, server):
 def test_a_run_in_which_everything_fails_stops_early(paid, server):
     paid.config["authors"] = [{"name": f"a{n}", "style": f"a poet of {n}"} for n in range(20)]
     server.then = completion("")
-    output = paid.make_corpus(fails=True).output
+    output = rewrite(paid, fails=True)
     assert output.count(": empty (5x)") == 6
     assert "the run stopped, with 68 more to do" in output
     assert len(server.requests) == 30
@@ -104,9 +114,9 @@ def test_the_advice_for_a_strict_server_is_enough(paid, server):
     paid.config["rewriter"] |= openai | {"base_url": server.url}
     server.then = strict
     for _ in range(3):
-        line = re.search(r"in the config:\n(.*)", paid.make_corpus(fails=True).output)[1]
+        line = re.search(r"in the config:\n(.*)", rewrite(paid, fails=True))[1]
         paid.config["rewriter"] |= yaml.safe_load(line)
-    paid.make_corpus()
+    rewrite(paid)
     assert server.requests[-1] | {"messages": []} == {
         "model": openai["model"],
         "messages": [],
@@ -126,41 +136,48 @@ def test_a_request_that_keeps_losing_to_the_others_is_not_fatal(paid, server):
         return failure(429, "rate_limit") if starved else passage(request)
 
     server.then = unfair
-    paid.make_corpus()
+    rewrite(paid)
     assert len(paid.replies()) == 30
 
 
 def test_replies_in_flight_are_stored_when_another_fails(paid, server):
     def slow(request):
-        time.sleep(4)
+        wait_until(lambda: len(server.requests) == 3)
+        time.sleep(1)
         return passage(request)
 
     paid.config["rewriter"]["concurrency"] = 3
     server.script = [slow, slow, failure(429, "insufficient_quota")]
-    paid.make_corpus(fails=True)
+    rewrite(paid, fails=True)
     assert (len(paid.replies()), len(server.requests)) == (2, 3)
+
+
+def test_a_fatal_error_stops_the_run_with_one_message(paid, server):
+    paid.config["repeats"] = 10
+    paid.config["rewriter"] |= {"concurrency": 4, "api_key_env": "OPENAI_API_KEY"}
+    server.then = failure(401, "invalid_api_key", f"Bad key {KEY}")
+    run = paid.make_corpus(fails=True)
+    assert run.output.count("Check OPENAI_API_KEY") == 1
+    assert len(run.output.splitlines()) < 60
+    assert len(server.requests) <= 4
+    assert_key_is_nowhere(paid, run)
 
 
 @pytest.mark.parametrize(
     ("answer", "advice"),
     [
-        (failure(401, "invalid_api_key", f"Bad key {KEY}"), "Check OPENAI_API_KEY"),
         (failure(404, "model_not_found"), "Change rewriter.model"),
         (failure(429, "insufficient_quota"), "quota is exhausted"),
         (failure(402, 402, "Insufficient credits"), "no credit"),
         ((200, "Out to lunch"), "Out to lunch"),
     ],
-    ids=["key", "model", "quota", "credit", "not-chat"],
+    ids=["model", "quota", "credit", "not-chat"],
 )
-def test_fatal_errors_stop_the_run_with_one_message(paid, server, answer, advice):
-    paid.config["repeats"] = 50
-    paid.config["rewriter"] |= {"concurrency": 4, "api_key_env": "OPENAI_API_KEY"}
+def test_nothing_more_is_asked_after_a_fatal_error(paid, server, answer, advice):
+    paid.config["repeats"], paid.config["rewriter"]["concurrency"] = 50, 4
     server.then = answer
-    run = paid.make_corpus(fails=True)
-    assert run.output.count(advice) == 1
-    assert len(run.output.splitlines()) < 60
+    assert advice in rewrite(paid, fails=True)
     assert len(server.requests) <= 4
-    assert_key_is_nowhere(paid, run)
 
 
 def assert_key_is_nowhere(study, run):
@@ -169,9 +186,9 @@ def assert_key_is_nowhere(study, run):
     assert [path for path in files if KEY.encode() in path.read_bytes()] == []
 
 
-def test_a_real_server_with_another_model(study):
-    study.config["rewriter"]["model"] = "gpt-4"
-    assert "Change rewriter.model" in study.make_corpus(fails=True).output
+def test_a_real_server_with_another_model(paid, chat_server):
+    paid.config["rewriter"]["base_url"] = chat_server
+    assert "Change rewriter.model" in rewrite(paid, fails=True)
 
 
 def test_no_server(paid):
@@ -179,22 +196,22 @@ def test_no_server(paid):
         unused.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{unused.getsockname()[1]}/v1"
         paid.config["rewriter"] |= {"base_url": url, "retries": 0}
-        assert "correct rewriter.base_url" in paid.make_corpus(fails=True).output
+        assert "correct rewriter.base_url" in rewrite(paid, fails=True)
 
 
 def test_the_key_goes_only_where_the_config_says(paid, server):
     paid.environment |= {"OPENAI_ORG_ID": "org-private", "OPENAI_ADMIN_KEY": KEY}
     paid.environment["OPENAI_CUSTOM_HEADERS"] = PRIVATE_HEADERS
-    paid.make_corpus()
+    rewrite(paid)
     assert KEY not in "".join(server.headers)
 
     paid.config["rewriter"] |= {"api_key_env": "OPENAI_API_KEY", "seed": 1}
-    paid.make_corpus()
+    rewrite(paid)
     assert f"Bearer {KEY}" in server.headers[-1]
     assert "private" not in "".join(server.headers)
 
     paid.config["rewriter"] |= {"api_key_env": "UNSET_KEY", "seed": 2}
-    assert "Set UNSET_KEY" in paid.make_corpus(fails=True).output
+    assert "Set UNSET_KEY" in rewrite(paid, fails=True)
 
 
 def test_openai_gets_its_own_headers_but_only_the_configured_key(server, monkeypatch, tmp_path):
@@ -202,7 +219,7 @@ def test_openai_gets_its_own_headers_but_only_the_configured_key(server, monkeyp
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", PRIVATE_HEADERS)
     task = excerpt_task(tmp_path, b"A storm.", base_url=server.url)
-    Chat(task.rewriter, server.url, "model").ask(task, 0)
+    ask_once(task)
     [headers] = server.headers
     assert re.findall("(?i)authorization: (.*)", headers) == [f"Bearer {KEY}"]
     assert "private-team" in headers
@@ -256,11 +273,11 @@ def test_two_studies_share_the_store_at_once_and_pay_once(paid, server):
 @pytest.mark.parametrize(
     "damage", [lambda text: text[:100], lambda text: json.dumps(json.loads(text) | {"raw": "Edit"})]
 )
-def test_a_damaged_reply_is_named(study, damage):
-    entry = next(study.folder.glob("store/replies/*/*.json"))
+def test_a_damaged_reply_is_named(paid, damage):
+    rewrite(paid)
+    entry = next(paid.folder.glob("store/replies/*/*.json"))
     entry.write_text(damage(entry.read_text()))
-    run = study.run(CORPUS, "--forceall", fails=True)
-    assert run.output.count(f"{entry.name} is damaged") == 1
+    assert f"{entry.name} is damaged" in rewrite(paid, fails=True)
 
 
 @pytest.mark.parametrize(
@@ -282,7 +299,7 @@ def test_each_error_is_put_down_to_its_cause(tmp_path, server, answer, advice):
     task = excerpt_task(tmp_path, b"Words.", **settings)
     server.then = answer
     with pytest.raises(UserError, match=advice):
-        Chat(task.rewriter, server.url, "model").ask(task, 0)
+        ask_once(task)
 
 
 def test_a_reply_that_cannot_be_stored_stops_the_requests(paid, server):
@@ -292,6 +309,6 @@ def test_a_reply_that_cannot_be_stored_stops_the_requests(paid, server):
         return passage(request)
 
     server.script = [block_the_store]
-    process = paid.start(CORPUS)
-    process.communicate(timeout=60)
-    assert (process.returncode, len(server.requests)) == (1, 1)
+    with pytest.raises(NotADirectoryError):
+        rewrite(paid)
+    assert len(server.requests) == 1

@@ -22,8 +22,8 @@ from transformers import AutoModel
 from transformers.integrations import hub_kernels
 
 from narrative_layers.embed.model import Embedder
-from narrative_layers.rewrite.local.orders import as_order
-from narrative_layers.rewrite.local.writer import Writer
+from narrative_layers.rewrite.local.chat import generation_request
+from narrative_layers.rewrite.local.generator import Generator
 
 hub_kernels.get_device_type = lambda device: "cuda"
 torch.cuda.get_device_capability = lambda device=None: (9, 0)
@@ -36,9 +36,9 @@ assert Embedder(encoder).forward([[101, 7, 102]], ["mean"])["mean"].any()
 
 os.environ["USE_HUB_KERNELS"] = "1"
 torch.backends.cuda.enable_cudnn_sdp(True)
-writer = Writer(rewriter)
-writer.add(as_order(0, {"messages": [{"role": "user", "content": "Hello."}]}, 1))
-assert [reply["completion_tokens"] for reply in writer.step()] == [1]
+generator = Generator(rewriter)
+generator.add(generation_request(0, {"messages": [{"role": "user", "content": "Hello."}]}, 1))
+assert [reply["completion_tokens"] for reply in generator.step()] == [1]
 assert not torch.backends.cuda.cudnn_sdp_enabled()
 """
 

@@ -12,9 +12,8 @@ CHECKED_AGAINST = [
     ("engine/console.py", "snakemake", "9.27.2"),
     ("models/loading.py", "transformers", "5.27.1"),
     ("models/packing.py", "torch", "2.16.0"),
-    ("embed/attention.py", "transformers", "5.27.1"),
     ("rewrite/local/sampling.py", "transformers", "5.27.1"),
-    ("rewrite/local/shared.py", "transformers", "5.27.1"),
+    ("rewrite/local/attention.py", "transformers", "5.27.1"),
 ]
 
 

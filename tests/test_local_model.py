@@ -1,8 +1,7 @@
 """The local rewriter writes what transformers' own code would."""
 
-import re
+import asyncio
 from collections import Counter
-from contextlib import closing
 
 import pytest
 import torch
@@ -13,12 +12,11 @@ from narrative_layers.errors import UserError
 from narrative_layers.models.devices import choose_device
 from narrative_layers.models.hub import download
 from narrative_layers.rewrite.advice import PromptRefusedError
-from narrative_layers.rewrite.local import batch
-from narrative_layers.rewrite.local.batch import OneAtATime, SharedBatch
-from narrative_layers.rewrite.local.chat import LocalChat
-from narrative_layers.rewrite.local.orders import as_order, ignored_fields
+from narrative_layers.rewrite.local import batching
+from narrative_layers.rewrite.local.batching import OneAtATime, SharedBatch
+from narrative_layers.rewrite.local.chat import LocalChat, generation_request, ignored_fields
+from narrative_layers.rewrite.local.generator import Generator
 from narrative_layers.rewrite.local.sampling import Sampler, keep_nucleus
-from narrative_layers.rewrite.local.writer import Writer
 from narrative_layers.rewrite.tasks import plan_tasks
 from narrative_layers.validation import validate
 from study import CHAT_MODEL, EXCERPTS
@@ -57,65 +55,69 @@ def untrained(folder, kind, dtype=torch.float32, **settings):
     return model
 
 
-def order(number, text, limit=8, **fields):
-    return as_order(number, {"messages": [{"role": "user", "content": text}], **fields}, limit)
+def request(number, text, limit=8, **fields):
+    return generation_request(
+        number, {"messages": [{"role": "user", "content": text}], **fields}, limit
+    )
 
 
-def write(writer, orders):
-    """One more request arrives at each step. Returns the drafts, in order."""
-    drafts, orders = [], list(orders)
-    while orders or writer.drafts:
-        if orders:
-            writer.add(added := orders.pop(0))
-            drafts.append(writer.drafts[added["number"]])
-        list(writer.step())
-    return drafts
+def write(generator, requests):
+    """One more request arrives at each step. Returns the sequences, in order."""
+    sequences, requests = [], list(requests)
+    while requests or generator.sequences:
+        if requests:
+            generator.add(added := requests.pop(0))
+            sequences.append(generator.sequences[added["number"]])
+        list(generator.step())
+    return sequences
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_replies_written_together_equal_those_of_generate(kind, tmp_path, monkeypatch):
-    monkeypatch.setattr(batch, "PROMPT_TOKENS_A_STEP", 32)
-    monkeypatch.setattr(batch, "REPLIES_A_GROUP", 2)
-    monkeypatch.setattr("narrative_layers.rewrite.local.shared._SPARE_TOKENS", 3)
-    model, writer = untrained(tmp_path, kind), Writer(tmp_path, DEVICE)
-    assert type(writer.batch) is KINDS[kind][1]
+    monkeypatch.setattr(batching, "PREFILL_TOKENS_PER_STEP", 32)
+    monkeypatch.setattr(batching, "MAX_GROUP_SIZE", 2)
+    monkeypatch.setattr("narrative_layers.rewrite.local.attention._SPARE_TOKENS", 3)
+    model, generator = untrained(tmp_path, kind), Generator(tmp_path, DEVICE)
+    assert type(generator.batch) is KINDS[kind][1]
     storm, garden = EXCERPTS["storm"], EXCERPTS["garden"]
     texts = [storm, storm, garden, f"{storm} As a poet.", storm, "Hi", garden]
-    orders = (order(n, text, 6 + n % 3, temperature=0) for n, text in enumerate(texts))
-    for draft in write(writer, orders):
-        prompt = torch.tensor([draft.prompt])
-        expected = model.generate(prompt, do_sample=False, max_new_tokens=draft.limit)
-        assert draft.prompt + draft.written == expected[0].tolist()
+    requests = (request(n, text, 6 + n % 3, temperature=0) for n, text in enumerate(texts))
+    for sequence in write(generator, requests):
+        prompt = torch.tensor([sequence.prompt])
+        expected = model.generate(prompt, do_sample=False, max_new_tokens=sequence.limit)
+        assert sequence.prompt + sequence.output == expected[0].tolist()
 
 
 @pytest.mark.parametrize("layers", ["packed", "plain"])
 def test_a_model_in_bfloat16_shares_its_prompts_too(layers, tmp_path, monkeypatch):
     if layers == "plain":  # as on a GPU
-        monkeypatch.setattr("narrative_layers.rewrite.local.writer.best_layer", lambda dtype: None)
+        monkeypatch.setattr(
+            "narrative_layers.rewrite.local.generator.fastest_linear", lambda dtype: None
+        )
     model = untrained(tmp_path, "llama", torch.bfloat16, initializer_range=0.1).float()
-    writer = Writer(tmp_path, DEVICE)
-    assert type(writer.batch) is SharedBatch
-    writer.add(order(0, EXCERPTS["storm"]))
+    generator = Generator(tmp_path, DEVICE)
+    assert type(generator.batch) is SharedBatch
+    generator.add(request(0, EXCERPTS["storm"]))
     with torch.inference_mode():
-        [(draft, logits)] = writer.batch.step(list(writer.drafts.values())).items()
-        expected = model(torch.tensor([draft.prompt])).logits[0, -1]
+        [(sequence, logits)] = generator.batch.step(list(generator.sequences.values())).items()
+        expected = model(torch.tensor([sequence.prompt])).logits[0, -1]
     assert (logits - expected).norm() < 0.03 * expected.norm()
 
 
 def test_a_prompt_is_read_once_and_a_reply_depends_on_its_seed_alone(tmp_path):
     untrained(tmp_path, "llama")
-    text, writer = EXCERPTS["storm"], Writer(tmp_path, DEVICE)
-    drafts = write(writer, [order(n, text, seed=n) for n in range(5)])
-    assert writer.batch.work_done == len(drafts[0].prompt) - 1 + 5 * 8
-    assert len({tuple(draft.written) for draft in drafts}) == 5
+    text, generator = EXCERPTS["storm"], Generator(tmp_path, DEVICE)
+    sequences = write(generator, [request(n, text, seed=n) for n in range(5)])
+    assert generator.batch.tokens_processed == len(sequences[0].prompt) - 1 + 5 * 8
+    assert len({tuple(sequence.output) for sequence in sequences}) == 5
 
-    before = writer.batch.work_done
-    [styled] = write(writer, [order(9, f"{text} As a poet.")])
-    assert writer.batch.work_done - before < len(styled.prompt) / 2
+    before = generator.batch.tokens_processed
+    [styled] = write(generator, [request(9, f"{text} As a poet.")])
+    assert generator.batch.tokens_processed - before < len(styled.prompt) / 2
 
-    writer.batch.room = 1  # so that each has to wait for the last
-    alone = write(writer, [order(n, text, seed=n) for n in range(5)])
-    assert [draft.written for draft in alone] == [draft.written for draft in drafts]
+    generator.batch.room = 1  # so that each has to wait for the last
+    alone = write(generator, [request(n, text, seed=n) for n in range(5)])
+    assert [sequence.output for sequence in alone] == [sequence.output for sequence in sequences]
 
 
 @pytest.mark.parametrize("spread", [0.1, 3, 20])
@@ -144,36 +146,36 @@ def test_fields_of_hosted_models_are_ignored_and_misspelt_ones_refused():
     with pytest.raises(UserError, match="no field top_kk"):
         ignored_fields({"top_kk": 5})
     with pytest.raises(UserError, match="wrong kind"):
-        order(0, "Hi", seed="soon")
+        request(0, "Hi", seed="soon")
 
 
 def test_what_a_model_cannot_take_is_named(tmp_path, encoder):
     with pytest.raises(UserError, match="no chat template"):
-        Writer(encoder)
+        Generator(encoder)
     untrained(tmp_path, "llama")
-    writer = Writer(tmp_path, DEVICE)
+    generator = Generator(tmp_path, DEVICE)
     with pytest.raises(UserError, match=r"rewriter\.parameters: .*top_k"):
-        writer.add(order(0, "Hi", top_k=-3))
-    writer.tokenizer.chat_template = "{{ raise_exception('System role not supported') }}"
+        generator.add(request(0, "Hi", top_k=-3))
+    generator.tokenizer.chat_template = "{{ raise_exception('System role not supported') }}"
     with pytest.raises(UserError, match="system_prompt: null"):
-        writer.add(order(0, "Hi") | {"messages": [{"role": "system", "content": "Hi"}] * 2})
+        generator.add(request(0, "Hi") | {"messages": [{"role": "system", "content": "Hi"}] * 2})
 
 
 def test_reasoning_between_special_tokens_is_left_out(tmp_path):
     untrained(tmp_path, "llama")
-    writer = Writer(tmp_path, DEVICE)
-    writer.tokenizer.response_template = {
+    generator = Generator(tmp_path, DEVICE)
+    generator.tokenizer.response_template = {
         "start_anchor": "<|im_start|>assistant\n",
         "fields": {
             "reasoning_content": {"open": "<file_sep>", "close": "<filename>", "content": "text"},
             "content": {"close": "<|im_end|>", "content": "text"},
         },
     }
-    writer.add(order(0, "Hi"))
-    tokens = writer.tokenizer("<file_sep>Let me think.<filename>A tale.<|im_end|>")["input_ids"]
-    writer.drafts[0].sampler.draw = lambda *_: tokens.pop(0)
-    writer.drafts[0].limit = len(tokens)
-    assert [written["text"] for _ in list(tokens) for written in writer.step()] == ["A tale."]
+    generator.add(request(0, "Hi"))
+    tokens = generator.tokenizer("<file_sep>Let me think.<filename>A tale.<|im_end|>")["input_ids"]
+    generator.sequences[0].sampler.draw = lambda *_: tokens.pop(0)
+    generator.sequences[0].limit = len(tokens)
+    assert [written["text"] for _ in list(tokens) for written in generator.step()] == ["A tale."]
 
 
 def test_attempts_written_ahead_are_the_ones_asked_for_later(tmp_path):
@@ -187,15 +189,25 @@ def test_attempts_written_ahead_are_the_ones_asked_for_later(tmp_path):
     }
     tasks, log = plan_tasks(validate(config)), tmp_path / "model.log"
     task = tasks["storm/poet/1"]
-    with closing(LocalChat(str(tmp_path), 1, 64, log)) as chat:
-        ahead = [chat.ask(task, attempt).raw for attempt in range(3)]
-        chat.release(task)
-        assert "3" in re.findall(r"^(\d+) tokens", log.read_text(), re.M)
-        chat.concurrency = 1
-        assert [chat.ask(task, attempt).raw for attempt in range(3)] == ahead
-        assert len(set(ahead)) == 3
-        with pytest.raises(PromptRefusedError, match="context"):
-            chat.ask(tasks["long/poet/1"], 0)
-        chat.close()  # as when the system kills it for its memory
-        with pytest.raises(UserError, match="ran out of memory"):
-            chat.ask(tasks["storm/judge/1"], 0)
+
+    async def three_attempts(chat):
+        replies = [(await chat.ask(task, attempt)).raw for attempt in range(3)]
+        chat.cancel_retries(task)
+        return replies
+
+    async def converse():
+        async with LocalChat(str(tmp_path), 1, 64, log) as chat:
+            await chat.ask(task, 0)
+            assert len(chat.lengths) == 3  # two retries are under way
+            chat.cancel_retries(task)
+            ahead = await three_attempts(chat)
+            chat.concurrency = 1
+            assert await three_attempts(chat) == ahead
+            assert len(set(ahead)) == 3
+            with pytest.raises(PromptRefusedError, match="context"):
+                await chat.ask(tasks["long/poet/1"], 0)
+            chat._process.kill()  # as when the system kills it for its memory
+            with pytest.raises(UserError, match="ran out of memory"):
+                await chat.ask(tasks["storm/judge/1"], 0)
+
+    asyncio.run(converse())

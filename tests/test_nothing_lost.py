@@ -142,9 +142,8 @@ def test_an_encoder_that_cannot_read_an_author_is_refused(tmp_path, encoder):
 
 
 def test_unknown_tokens_are_counted(encoder):
-    embedder = Embedder(encoder)
-    tokens, _ = embedder.tokenize(["a cat \N{CAT FACE} sat", "a cat"])
-    assert [embedder.count_unknown(ids) for ids in tokens] == [(1, 4), (0, 2)]
+    _, counts = Embedder(encoder).tokenize(["a cat \N{CAT FACE} sat", "a cat"])
+    assert [(each.unknown_tokens, each.tokens) for each in counts] == [(1, 4), (0, 2)]
 
 
 def test_a_causal_mean_does_not_measure_length():

@@ -159,7 +159,7 @@ def test_library_code(study, module, rules):
 
 
 def test_an_edit_to_the_config_or_the_client_reschedules_no_rewrite(study):
-    for module in ("config.py", "rewrite/client.py", "rewrite/local/writer.py"):
+    for module in ("config.py", "rewrite/client.py", "rewrite/local/generator.py"):
         edit(study, module)
     assert "rewrite" not in study.run("--dry-run").jobs
 

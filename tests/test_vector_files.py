@@ -4,7 +4,7 @@ import h5py
 import numpy as np
 import pytest
 
-from narrative_layers.embed.cache import Reading, VectorCache
+from narrative_layers.embed.cache import TokenCounts, VectorCache
 from narrative_layers.errors import UserError
 from narrative_layers.files import slug
 from narrative_layers.formats.layers import read_layer, write_layer
@@ -28,12 +28,14 @@ def flip_a_value(data):
 def test_damaged_hdf5_is_named(tmp_path, damage, capsys):
     values = np.full((2, 3), 1234, dtype=np.float32)
     write_layer(tmp_path / "layer.h5", values, ["a", "b"], {})
-    VectorCache(tmp_path / "cache", []).add(["a", "b"], [Reading(False, 0, 1)] * 2, values[None])
+    VectorCache(tmp_path / "cache", []).add(
+        ["a", "b"], [TokenCounts(False, 0, 1)] * 2, values[None]
+    )
     for path in tmp_path.rglob("*.h5"):
         path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(UserError, match=r"layer\.h5 is damaged"):
         read_layer(tmp_path / "layer.h5")
-    assert VectorCache(tmp_path / "cache", ["a"]).places == {}
+    assert VectorCache(tmp_path / "cache", ["a"]).rows == {}
     assert ".h5 is damaged" in capsys.readouterr().out
 
 

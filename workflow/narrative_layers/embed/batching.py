@@ -10,9 +10,9 @@ from narrative_layers.models.devices import is_out_of_memory
 
 Positions = list[int]
 
-CPU_BATCH_TOKENS = 768  # more would spill from the cache
-CPU_MAX_PADDING = 8  # a text's own pass has the overhead of about 16 tokens
-MAX_CPU_WORKERS = 8  # more would queue for the interpreter
+CPU_BATCH_TOKENS = 768  # more would not fit the processor's cache
+CPU_MAX_PADDING = 8  # tokens; a separate pass would cost about as much as 16
+MAX_CPU_WORKERS = 8  # more would wait for the GIL
 GPU_BATCH_TOKENS = 16_384
 # Some models (Phi-3) encode positions otherwise once a batch is wider than 4,096 tokens.
 MAX_PADDED_WIDTH = 2048

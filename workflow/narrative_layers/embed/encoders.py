@@ -1,7 +1,7 @@
 """What the workflow must know of an encoder before any job: its layers, kind and revision."""
 
-import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,10 @@ from narrative_layers.files import atomic, digest, file_digest, read_json, slug,
 from narrative_layers.formats.keys import is_vector_file
 from narrative_layers.models.hub import split_revision, unavailable
 
+# These state their depth and direction plainly in config.json. Asking transformers instead would
+# import torch, which takes seconds.
+_BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "electra", "mpnet", "deberta-v2", "modernbert")
+
 
 @dataclass(frozen=True)
 class Encoder:
@@ -18,7 +22,7 @@ class Encoder:
     source: str  # a folder, a .npy file, or NAME@COMMIT
     revision: str  # the hub's commit, or a hash of the folder's files
     layers: int  # including the embedding layer
-    causal: bool  # as far as its config tells; the loaded model is tried as well
+    causal: bool  # by its config; the embedding job also tests the loaded model
 
 
 def cls_refused(name: str) -> UserError:
@@ -69,7 +73,7 @@ def _resolve(name: str, pins: Path) -> Encoder:
 
 def _describe(name: str, path: Path) -> Encoder:
     if is_vector_file(name):
-        from narrative_layers.embed.outside import open_vectors  # planning otherwise needs no numpy
+        from narrative_layers.embed.npy import open_vectors  # planning otherwise needs no numpy
 
         layers = len(open_vectors(name))
         return Encoder(name, name, file_digest(path), layers, causal=False)
@@ -94,6 +98,12 @@ def _hub_config(name: str) -> Path:
 
 
 def _architecture(name: str, folder: Path) -> tuple[int, bool]:
+    """The number of hidden states, and whether the model is causal."""
+    with suppress(OSError, ValueError, LookupError, TypeError):  # transformers explains these below
+        plain = read_json(folder / "config.json")
+        if plain["model_type"] in _BERT_FAMILY:
+            return int(plain["num_hidden_layers"]) + 1, bool(plain.get("is_decoder"))
+
     from transformers import AutoConfig
     from transformers.models.auto import modeling_auto as auto
 
@@ -101,7 +111,7 @@ def _architecture(name: str, folder: Path) -> tuple[int, bool]:
         config: Any = AutoConfig.from_pretrained(folder, trust_remote_code=False)
         text = config if config.is_encoder_decoder else config.get_text_config()
         layers = int(text.num_hidden_layers) + 1
-    except (OSError, ValueError, AttributeError, json.JSONDecodeError) as error:
+    except (OSError, ValueError, AttributeError) as error:
         cause = first_line(error)
         raise UserError(
             f"encoders: {name} is not a text model that transformers loads without remote code "

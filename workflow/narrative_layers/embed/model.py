@@ -7,30 +7,27 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from narrative_layers.embed.attention import use_onednn_attention
 from narrative_layers.embed.batching import large_batches_in_turn, small_batches_in_parallel
-from narrative_layers.embed.first_token import skip_unused_tokens
+from narrative_layers.embed.cache import TokenCounts
+from narrative_layers.embed.hooks import LayerHooks
 from narrative_layers.embed.loading import load, longest_input, longest_trained_on
-from narrative_layers.embed.rounding import is_close
-from narrative_layers.embed.taps import Taps
+from narrative_layers.embed.trials import Tokens as Tokens
+from narrative_layers.embed.trials import Vectors, ignores_padding, is_causal, skip_unused_tokens
 from narrative_layers.errors import UserError, first_line
 from narrative_layers.models.devices import CPU, Device
-from narrative_layers.models.packing import WideningLinear, best_layer, pack_linear_layers
-from narrative_layers.models.widening import widen
+from narrative_layers.models.packing import FbgemmLinear, fastest_linear, pack_linear_layers, upcast
 
-Tokens = list[int]
-Pooled = dict[str, NDArray[np.float32]]  # by pooling: layers x texts x dimensions
+Pooled = dict[str, Vectors]  # by pooling
 Batch = tuple[list[int], Pooled]  # positions among the texts given, and their vectors
 
-# How far rounding can move a vector, as a share of its length.
-ROUNDING = {torch.float32: 1e-5, torch.bfloat16: 3e-2}
 SAMPLE = "It was the best of times, it was the worst of times."
 
 
 class Embedder:
+    """An encoder, loaded and ready to turn tokens into one vector for each text and layer."""
+
     def __init__(
         self,
         folder: Path,
@@ -42,76 +39,50 @@ class Embedder:
     ) -> None:
         self.device, stored = device, getattr(torch, precision)
         self.tokenizer, self.model = load(folder, device, stored, random_seed)
-        self._added_tokens = self.tokenizer("")["input_ids"]
         longest = longest_input(self.tokenizer, self.model)
         self.max_length = min(longest, max_length or longest_trained_on(folder) or longest)
 
-        packed = best_layer(stored) if device == CPU else None
-        self.dtype = torch.float32 if packed is WideningLinear else stored  # of the products
+        packed = fastest_linear(stored) if device == CPU else None
+        self.dtype = torch.float32 if packed is FbgemmLinear else stored  # of the products
         if packed:
             pack_linear_layers(self.model, packed)
-            if self.dtype == torch.bfloat16:
-                use_onednn_attention(self.model)
         if self.dtype == torch.bfloat16:
-            widen(self.model, matrices=False)
+            upcast(self.model, matrices=False)
 
-        [ids], _ = self.tokenize([SAMPLE])
+        [ids, short], _ = self.tokenize([SAMPLE, SAMPLE[:10]])
         try:
-            self.taps = Taps(self.model, partial(self._run, *self._padded([ids], None)))
+            self.hooks = LayerHooks(self.model, partial(self._run, *self._padded([ids], None)))
         except (AttributeError, TypeError, ValueError) as error:
             raise UserError(
                 f"encoders: the model in {folder} does not run on text alone "
                 f"({first_line(error)}). Choose another."
             ) from None
-        self.causal = False  # until the trial, which pools, has shown otherwise
-        self.layers = len(self.forward([ids], ["cls"])["cls"])
-        self.causal = self._reads_left_to_right(ids)
-        self.may_pad = self._ignores_padding(ids)
+
+        def first_tokens(batch: list[Tokens]) -> Vectors:
+            return self.forward(batch, ["cls"])["cls"]
+
+        def means(batch: list[Tokens], pad: int | None) -> Vectors:
+            return self.forward(batch, ["mean"], pad)["mean"]
+
+        self.causal = False  # `forward` reads this, and the trial of it calls `forward`
+        self.causal = is_causal(first_tokens, ids)
+        self.layers = len(first_tokens([ids]))
+        self.may_pad = ignores_padding(means, short, ids, self.dtype)
         if device == CPU and cls_only:
-            # Two different texts, since some models (Longformer) put the tokens on the first axis.
-            sample = [ids, [ids[0], *ids[-2:0:-1], ids[-1]]]
-            skip_unused_tokens(self.model, self.dtype, lambda: self.forward(sample, ["cls"])["cls"])
+            skip_unused_tokens(self.model, first_tokens, ids, self.dtype)
 
-    def _reads_left_to_right(self, ids: Tokens) -> bool:
-        """Whether the first token's vector stays the same when later tokens change."""
-        texts = [ids, [ids[0], *[ids[1]] * (len(ids) - 1)]]
-        # The same batch in another order is rounded alike, so the test is sharp in bfloat16 too.
-        one, other = (self.forward(batch, ["cls"])["cls"][-1, 0] for batch in (texts, texts[::-1]))
-        return is_close(one, other, ROUNDING[torch.float32])
-
-    def _ignores_padding(self, long: Tokens) -> bool:
-        """Convolutions and Fourier transforms (ConvBERT, MobileBERT, FNet) reach past the mask."""
-        [short], _ = self.tokenize([SAMPLE[:10]])
-        try:
-            alone, padded, padded_otherwise = (
-                self.forward(batch, ["mean"], pad)["mean"][:, 0]
-                for batch, pad in (([short], None), ([short, long], None), ([short, long], long[1]))
-            )
-        except UserError:  # it may still serve for another pooling
-            return False
-        # Batches of one shape are rounded alike, so the second test is sharp in bfloat16 too.
-        return (
-            len(short) < len(long)
-            and is_close(alone, padded, ROUNDING[self.dtype])
-            and is_close(padded, padded_otherwise, ROUNDING[torch.float32])
-        )
-
-    def tokenize(self, texts: Sequence[str]) -> tuple[list[Tokens], list[bool]]:
-        """Each text's tokens, and whether it was truncated."""
+    def tokenize(self, texts: Sequence[str]) -> tuple[list[Tokens], list[TokenCounts]]:
         tokens: list[Tokens] = self.tokenizer(list(texts))["input_ids"]
-        truncated = [len(ids) > self.max_length for ids in tokens]
-        for i in np.flatnonzero(truncated).tolist():
-            cut = self.tokenizer(texts[i], truncation=True, max_length=self.max_length)
-            tokens[i] = cut["input_ids"]
-        return tokens, truncated
-
-    def count_unknown(self, tokens: Tokens) -> tuple[int, int]:
-        """How many of a text's own tokens are unknown to the encoder, and how many it has."""
-        added, unknown = self._added_tokens, self.tokenizer.unk_token_id
         # In some models, the start token that is added to every text is the unknown token.
-        return max(0, tokens.count(unknown) - added.count(unknown)), max(
-            1, len(tokens) - len(added)
-        )
+        added, unknown = self.tokenizer("")["input_ids"], self.tokenizer.unk_token_id
+        counts = []
+        for i, text in enumerate(texts):
+            if truncated := len(tokens[i]) > self.max_length:
+                cut = self.tokenizer(text, truncation=True, max_length=self.max_length)
+                tokens[i] = cut["input_ids"]
+            unknowns = max(0, tokens[i].count(unknown) - added.count(unknown))
+            counts.append(TokenCounts(truncated, unknowns, max(1, len(tokens[i]) - len(added))))
+        return tokens, counts
 
     def embed(self, tokens: Sequence[Tokens], poolings: Sequence[str]) -> Iterator[Batch]:
         """Batches, longest first."""
@@ -144,15 +115,15 @@ class Embedder:
         ids, mask = self._padded(batch, pad)
         lengths, averaged = mask.sum(1), mask.clone()
         if self.causal:
-            # Such a model parks a huge activation on its first position. In a mean, that would
-            # measure 1 / length. A text of one token has nothing else to give.
+            # A causal model has a huge activation at its first position, which would make the mean
+            # measure 1 / length. So that position is left out, unless it is the only one.
             averaged[:, 0] = lengths == 1
 
         def pool(states: Tensor) -> Tensor:
             each = [_pool(pooling, states, averaged, lengths) for pooling in poolings]
             return torch.stack(each).to(ids.device)
 
-        layers = self.taps.each_layer(partial(self._run, ids, mask), pool)
+        layers = self.hooks.each_layer(partial(self._run, ids, mask), pool)
         if len({layer.shape for layer in layers}) > 1:
             raise UserError("encoders: this model's layers differ in width. Choose another.")
         pooled = torch.stack(list(layers), dim=1).cpu().numpy()

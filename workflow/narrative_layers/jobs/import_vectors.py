@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from narrative_layers.embed.outside import open_vectors
+from narrative_layers.embed.npy import open_vectors
 from narrative_layers.errors import UserError
 from narrative_layers.files import file_digest, write_json
 from narrative_layers.formats.corpus import read_corpus

@@ -1,4 +1,5 @@
-"""Linear layers with their weights packed once, for the processors where that is faster."""
+"""Faster linear layers for CPUs. Their weights are packed once into the layout that the matrix
+library multiplies in, which torch's own layers do at every call."""
 
 import ctypes
 import mmap
@@ -9,8 +10,6 @@ from functools import cached_property
 import torch
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
-
-from narrative_layers.models.widening import widen
 
 _LARGE_WEIGHTS = 2**22  # more than a matrix of BERT has
 _MADV_PAGEOUT = 21
@@ -41,7 +40,7 @@ class OneDnnLinear(PackedLinear):
         return product
 
 
-class WideningLinear(PackedLinear):
+class FbgemmLinear(PackedLinear):
     """Keeps its weights in 16 bits, and computes in float32.
 
     On a processor without 16-bit arithmetic, torch's own layer is eight times slower. The weights
@@ -65,7 +64,7 @@ class WideningLinear(PackedLinear):
         return product
 
 
-def best_layer(dtype: torch.dtype) -> type[OneDnnLinear | WideningLinear] | None:
+def fastest_linear(dtype: torch.dtype) -> type[OneDnnLinear | FbgemmLinear] | None:
     """Decided by the processor, not by a timing, so that a machine always gives the same bits."""
     has_onednn = torch.backends.mkldnn.is_available()
     if dtype == torch.float32:
@@ -73,7 +72,7 @@ def best_layer(dtype: torch.dtype) -> type[OneDnnLinear | WideningLinear] | None
         return OneDnnLinear if has_onednn and has_avx512 else None
     if dtype == torch.bfloat16 and has_onednn and torch.cpu.get_capabilities().get("avx512_bf16"):
         return OneDnnLinear
-    return WideningLinear if "fbgemm" in torch.backends.quantized.supported_engines else None
+    return FbgemmLinear if "fbgemm" in torch.backends.quantized.supported_engines else None
 
 
 def _release_pages(weight: Tensor) -> None:
@@ -90,7 +89,7 @@ def _release_pages(weight: Tensor) -> None:
         )
 
 
-def pack_linear_layers(model: nn.Module, packed: type[OneDnnLinear | WideningLinear]) -> None:
+def pack_linear_layers(model: nn.Module, packed: type[OneDnnLinear | FbgemmLinear]) -> None:
     """Replace the linear layers of a model on the CPU, in place."""
 
     def replace(parent: nn.Module, name: str) -> None:
@@ -111,5 +110,22 @@ def pack_linear_layers(model: nn.Module, packed: type[OneDnnLinear | WideningLin
     # glibc keeps the gaps that the temporary copies leave: a gigabyte, for a 3B model.
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
         libc.malloc_trim(0)
-    if packed is WideningLinear:
-        widen(model, matrices=True)
+    if packed is FbgemmLinear:
+        upcast(model, matrices=True)
+
+
+def upcast(model: nn.Module, *, matrices: bool) -> None:
+    """Convert a 16-bit model's parameters to float32; without `matrices`, all but those. Its
+    residual stream is then summed in float32, so that rounding does not pile up in a deep model.
+
+    The token embeddings are large and only looked up, so their rows are converted as they are read.
+    """
+    tables = [module for module in model.modules() if isinstance(module, nn.Embedding)]
+    tokens = max(tables, key=lambda table: table.weight.numel(), default=None)
+    for module in model.modules():
+        if module is tokens:
+            module.register_forward_hook(lambda _table, _ids, rows: rows.float())
+            continue
+        for tensor in (*module.parameters(recurse=False), *module.buffers(recurse=False)):
+            if tensor.is_floating_point() and (matrices or tensor.ndim < 2 or module in tables):
+                tensor.data = tensor.data.float()

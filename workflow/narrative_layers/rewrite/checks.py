@@ -1,20 +1,13 @@
 """Whether a reply is a retelling of its excerpt. docs/rewriting.md has the error rates."""
 
 import re
-from dataclasses import replace
 from functools import lru_cache
 
 from narrative_layers.corpus.overlap import copied_share, fragments, spelt_out, word_runs, words
-from narrative_layers.rewrite.cleaning import START, Passage, extract
-from narrative_layers.rewrite.doubts import (
-    are_mere_remarks,
-    find_doubt,
-    is_plainly_framed,
-    stops_mid_sentence,
-)
+from narrative_layers.rewrite.cleaning import START, Passage
+from narrative_layers.rewrite.doubts import find_doubt, has_outer_remark, stops_mid_sentence
 from narrative_layers.rewrite.faults import Fault
 from narrative_layers.rewrite.names import names_author
-from narrative_layers.rewrite.store import Reply
 from narrative_layers.rewrite.tasks import Task
 
 MAX_COPIED_SHARE = 0.5
@@ -43,7 +36,7 @@ _COMMENTARY = re.compile(
     | \b(?:want|you\ like)\ me\ to\ (?:make\ it|adjust|rewrite|revise|try\ another)\b[^"”]{0,999}+$
     | \bfeel\ free\ to\ (?:ask|request)\b[^"”\n]{0,999}+$"""
 )
-# Other refusals fail for not telling the story. These may go on to tell it, in another style.
+# Most refusals fail the test of the story. This finds those that go on to tell it all the same.
 _REFUSAL = re.compile(
     r"\bas an ai\b|\bas a language model\b|\bi(?: can['\u2019]?t| cannot| can not| won['\u2019]t"
     r"| will not|(?:['\u2019]m| am) (?:unable|not able) to| must decline)"
@@ -54,11 +47,11 @@ _REFUSAL = re.compile(
 )
 
 
-def _fault_of_ending(reply: Reply, passage: Passage, excerpt: str) -> Fault | None:
-    if not reply.finish_reason:  # some servers give none
+def _fault_of_ending(passage: Passage, finish_reason: str | None, excerpt: str) -> Fault | None:
+    if not finish_reason:  # some servers give none
         whole = passage.marked or not stops_mid_sentence(passage.text, excerpt)
         return None if whole else Fault.UNFINISHED
-    reason = reply.finish_reason.lower()
+    reason = finish_reason.lower()
     return None if reason in _NORMAL_ENDS else _FAULTY_ENDS.get(reason, Fault.UNFINISHED)
 
 
@@ -98,6 +91,7 @@ def _phrases(voice: str) -> list[str]:
 
 
 def _echoes(text: str, voice: str, excerpt: str) -> bool:
+    """Whether the text takes wording from the prompt's note on the style."""
     written, given = f" {spelt_out(text)} ", f" {spelt_out(excerpt)} "
     borrowed = set(words(voice)).intersection(words(text)).difference(words(excerpt))
     return sum(len(word) >= RARE_WORD_LETTERS for word in borrowed) > MAX_BORROWED_WORDS or any(
@@ -105,13 +99,16 @@ def _echoes(text: str, voice: str, excerpt: str) -> bool:
     )
 
 
-def _find_fault(reply: Reply, passage: Passage, task: Task, lenient: bool) -> Fault | None:
+def find_fault(
+    passage: Passage, finish_reason: str | None, task: Task, *, lenient: bool = False
+) -> Fault | None:
+    """The first reason to reject the passage, or None if it is usable."""
     text, excerpt = passage.text, task.excerpt
 
     def adds(pattern: re.Pattern[str], part: str) -> bool:
         return bool(pattern.search(part) and not pattern.search(excerpt))
 
-    if fault := _fault_of_ending(reply, passage, excerpt):
+    if fault := _fault_of_ending(passage, finish_reason, excerpt):
         return fault
     if adds(_REFUSAL, passage.before + text[:200]):
         return Fault.REFUSAL
@@ -136,21 +133,6 @@ def _find_fault(reply: Reply, passage: Passage, task: Task, lenient: bool) -> Fa
         return Fault.ECHOES_VOICE
     if adds(_COMMENTARY, text):
         return Fault.COMMENTS
-    if is_plainly_framed(text, f"{excerpt} {task.voice}"):
+    if has_outer_remark(text, f"{excerpt} {task.voice}"):
         return Fault.UNCLEAR_EDGES
-    # Format 1 asked for no markers. A mere doubt is no reason to buy again a text that was in use.
-    was_in_use = reply.sent is None and words(reply.text) == words(text)
-    return None if was_in_use else find_doubt(passage, excerpt, lenient)
-
-
-def judge(reply: Reply, task: Task, *, lenient: bool = False) -> str | Fault:
-    """The text for the corpus, or why there is none."""
-    passage = extract(reply.raw, task.style)
-    if reply.sent is None and reply.text != passage.text:
-        # Format 1 cut more. Its cut stands where it took remarks and no story.
-        kept = extract(reply.text, task.style).text
-        if kept and kept in passage.text:
-            head, _, tail = passage.text.partition(kept)
-            if are_mere_remarks(head, tail, kept, task.excerpt):
-                passage = replace(passage, text=kept)
-    return _find_fault(reply, passage, task, lenient) or passage.text
+    return None if passage.trusted else find_doubt(passage, excerpt, lenient)

@@ -22,7 +22,7 @@ _ANY_TAG = re.compile(r"<[^<>\s]{1,40}>|\[/\w{1,40}\]")
 _END_TOKENS = re.compile(r"(?:<\|\w+\|>|</s>|<end_of_turn>|<eos>)\s*$")
 _NEXT_LINE = re.compile(r"\s*+(.{1,1000})")  # no opening is longer
 _RULER = re.compile(r"[-*_=~ ]*|```\w*")
-# The search for a closing star ends at the next opening one, or many of those would take too long.
+# The search for a closing star stops at the next opening one. Otherwise it takes quadratic time.
 _EMPHASIS = re.compile(
     r"(?<![*\\])(\*{1,3})(?=[^\s*])((?:(?!\s\1[^\s*])[^\n])*?[^\s*])\1"
     r"|\b(_{1,2})([^\W_][^_\n]*)\3\b"
@@ -32,8 +32,8 @@ _TITLE = re.compile(
     rf"#+ .*[^:]|\*\*[^*]*{_NO_STOP}\*\*|\*(?:[^*]* )?[A-Z]\w+\*|[*_]*(?:Title|TITLE):.*"
 )
 
-# The model's own words about the task, as English has them. These spare a request when the
-# markers are missing. They must never match a story, and need not match all chatter.
+# A model's remarks on its task, in English. Cutting them saves a request when the markers are
+# missing. The patterns must never match a story, but may miss a remark: the checks then reject it.
 _WORK = r"(?:re-?telling|rewrite|rewritten|retold|pastiche)"
 _STYLE = r"(?:in\ the\ (?:style|voice|manner)\ of|(?:-|['\u2019]s\ )style)"
 _IN_SENTENCE = r"(?:[^.!?:\n]|(?<=\b\w)\.){0,160}"
@@ -70,6 +70,7 @@ class Passage:
     before: str  # the words of the reply that are left out, apart from reasoning and a title
     after: str
     marked: bool  # the model said where it starts and ends
+    trusted: bool = False  # it is known to be usable, so a doubt about its edges does not reject it
 
 
 def _opening_length(line: str, style: str) -> int:
@@ -147,7 +148,3 @@ def extract(raw: str, style: str) -> Passage:
     if quoted := re.fullmatch(r'["“]([^"“”]*)["”]', text):
         text = quoted[1].strip()
     return Passage(text, before + opening, closing + after, marked=bool(start and end))
-
-
-def clean(raw: str, style: str) -> str:
-    return extract(raw, style).text

@@ -3,9 +3,8 @@
 import asyncio
 import json
 import os
-import threading
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import httpx2
@@ -14,7 +13,7 @@ import openai
 from narrative_layers.config import Rewriter
 from narrative_layers.errors import UserError
 from narrative_layers.rewrite.advice import NO_CREDIT, diagnose
-from narrative_layers.rewrite.cleaning import MARKER_INSTRUCTION, clean
+from narrative_layers.rewrite.cleaning import MARKER_INSTRUCTION, extract
 from narrative_layers.rewrite.store import Reply
 from narrative_layers.rewrite.tasks import LIMIT_FIELDS, Request, Task
 
@@ -59,7 +58,7 @@ def as_reply(
         request=task.request(attempt),
         sent=body,
         raw=raw,
-        text=clean(raw, task.style),
+        text=extract(raw, task.style).text,
         finish_reason=finish_reason,
         served_model=served_model,
         prompt_tokens=prompt_tokens,
@@ -104,7 +103,8 @@ def _count(value: Any) -> int | None:
 
 
 class _Http(httpx2.AsyncClient):
-    """Shows the openai client each failure in the form by which it decides on a retry."""
+    """The openai client decides on a retry by the status and headers alone. This puts there the
+    failures that show only in the body, or as an answer that never ends."""
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         try:
@@ -136,11 +136,10 @@ class _OtherServer(openai.AsyncOpenAI):
 
 
 class Chat:
-    """Many threads may ask at once. Their requests run in one event loop, where they can be
-    cancelled."""
+    """A rewriter on a server."""
 
-    def __init__(self, rewriter: Rewriter, base_url: str, model: str) -> None:
-        self.base_url, self.model = base_url, model
+    def __init__(self, rewriter: Rewriter, base_url: str) -> None:
+        self.base_url, self.model = base_url, rewriter.model
         self.variable = key_variable(rewriter)
         self.key = os.environ.get(self.variable, "").strip() if self.variable else ""
         if self.variable and not self.key:
@@ -161,14 +160,19 @@ class Chat:
                 follow_redirects=True,
             ),
         )
-        self.loop = asyncio.new_event_loop()
-        threading.Thread(target=self.loop.run_forever, daemon=True).start()
 
-    def ask(self, task: Task, attempt: int) -> Reply:
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.client.close()
+
+    async def ask(self, task: Task, attempt: int) -> Reply:
         body = request_body(task, attempt, self.model)
-        posting = self.client.post("/chat/completions", body=body, cast_to=httpx2.Response)
         try:
-            response = asyncio.run_coroutine_threadsafe(posting, self.loop).result()
+            response = await self.client.post(
+                "/chat/completions", body=body, cast_to=httpx2.Response
+            )
         except openai.APIError as error:
             cause = diagnose(error, body, task.rewriter, self.variable)
             raise type(cause)(self._quoting(str(cause), error.body or error)) from None
@@ -191,9 +195,6 @@ class Chat:
             prompt_tokens=_count(_field(answer, "usage", "prompt_tokens")),
             completion_tokens=_count(_field(answer, "usage", "completion_tokens")),
         )
-
-    def release(self, task: Task) -> None:
-        """A server is asked for nothing ahead of time, so there is nothing to call off."""
 
     def _quoting(self, advice: str, said: object) -> str:
         detail = _text(str(said).replace(self.key, "[key]") if self.key else str(said))

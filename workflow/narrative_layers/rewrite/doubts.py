@@ -1,8 +1,8 @@
 """Signs that a passage lost some story, or kept something that is not story.
 
-No language is assumed. A piece of text counts as story when it tells something of the excerpt
-that the rest does not. Good replies show these signs too, but a wrong text costs more than a
-request does.
+No language is assumed: texts are compared by their fragments, which are runs of five characters.
+A piece of a reply counts as story when it has fragments of the excerpt that the rest lacks. Some
+good replies show these signs too, but another request costs less than a wrong text in the corpus.
 """
 
 import re
@@ -25,13 +25,12 @@ GREETING_WORDS = 5
 
 _COLONS, _COMMAS, _QUESTION_MARKS = (":", "\uff1a"), (",", "\uff0c", "،"), ("?", "\uff1f", "؟")
 _LEAD_IN = re.compile(r".{0,120}?[:\uff1a](?!\d)")
-_ANNOUNCES = re.compile(r"(?i)!$|retell|rewrit|version|passage|style")
-_RULER = re.compile(r"\n[-*_=]{3,}\n")
+RULER = re.compile(r"\n[-*_=]{3,}\n")
 
 
-def _in_common(piece: str, source: str, rest: str = "") -> int:
-    """The source's fragments that the piece has and the rest has not. Those that span two words
-    recur by chance, and do not count."""
+def shared_fragments(piece: str, source: str, rest: str = "") -> int:
+    """How many of the source's fragments are in the piece but not in the rest. Those that span two
+    words recur by chance, and do not count."""
     shared = (fragments(piece) & fragments(source)) - fragments(rest)
     return sum(" " not in fragment.strip() for fragment in shared)
 
@@ -55,28 +54,29 @@ def stops_mid_sentence(text: str, excerpt: str) -> bool:
     return is_open(text) and not is_open(excerpt) and not _ends_in_signature(text)
 
 
-def is_plainly_framed(text: str, asked_for: str) -> bool:
-    """Whether a line that leads in, or the part below a ruler, has nothing to do with the rest,
-    nor with what was asked for."""
+def has_outer_remark(text: str, prompt: str) -> bool:
+    """Whether an opening line that ends in a colon, or the part below a last `---`, has almost no
+    wording in common with the rest of the text or with the prompt."""
     first = _blocks(text)[0]
     pieces = [first] if first.endswith(_COLONS) and len(words(first)) > 2 else []
-    pieces += _RULER.split(text)[1:][-1:]
+    pieces += RULER.split(text)[1:][-1:]
     return any(
-        _in_common(piece, f"{asked_for} {text.replace(piece, '', 1)}") < SURELY_STORY
+        shared_fragments(piece, f"{prompt} {text.replace(piece, '', 1)}") < SURELY_STORY
         for piece in pieces
     )
 
 
 def _is_story(piece: str, text: str, excerpt: str, lenient: bool) -> bool:
     rest = text.replace(piece, "", 1)
-    if _in_common(piece, excerpt, rest) >= SURELY_STORY:
+    if shared_fragments(piece, excerpt, rest) >= SURELY_STORY:
         return True
     # A model that embellishes ends on a paragraph that is new, but in the story's own words.
-    enough = max(SURELY_STORY, MIN_OWN_WORDING * _in_common(piece, piece))
-    return lenient and _in_common(piece, f"{excerpt} {rest}") >= enough
+    enough = max(SURELY_STORY, MIN_OWN_WORDING * shared_fragments(piece, piece))
+    return lenient and shared_fragments(piece, f"{excerpt} {rest}") >= enough
 
 
-def _may_be_framed(text: str, excerpt: str, lenient: bool) -> bool:
+def _may_have_outer_remark(text: str, excerpt: str, lenient: bool) -> bool:
+    """Whether the first or last paragraph may be the model's remark, or the end may be missing."""
     first, *others = _blocks(text)
     is_greeting = first.endswith(_COMMAS) and len(words(first)) <= GREETING_WORDS
     pieces = [first] if others and not is_greeting else []
@@ -97,6 +97,7 @@ def _may_be_titled(text: str) -> bool:
 
 
 def _tells_twice(text: str, excerpt: str) -> bool:
+    """Whether some line break divides the text into two parts that tell much the same things."""
     story = fragments(excerpt)
     told = [fragments(line) & story for line in text.split("\n") if line]
     heads, tails = accumulate(told, or_), list(accumulate(reversed(told[1:]), or_))
@@ -107,26 +108,19 @@ def _tells_twice(text: str, excerpt: str) -> bool:
     )
 
 
-def are_mere_remarks(head: str, tail: str, text: str, excerpt: str) -> bool:
-    """Whether whole lines about the task stand above the text, and one paragraph at most below."""
-    last_line = head.rstrip("\n").rpartition("\n")[2]
-    return (
-        (not head or (head.endswith("\n") and bool(_ANNOUNCES.search(last_line))))
-        and "\n\n" not in _RULER.sub("", tail).strip()
-        and _in_common(f"{head} {tail}", excerpt, text) < SURELY_STORY
-    )
-
-
 def find_doubt(passage: Passage, excerpt: str, lenient: bool) -> Fault | None:
+    """With `lenient`, a first or last paragraph also passes if it reuses the passage's wording."""
     text = passage.text
     if any(bracket in text and bracket not in excerpt for bracket in "<>"):
         return Fault.MARKUP
     if _tells_twice(text, excerpt):
         return Fault.OPTIONS
-    if _in_common(f"{passage.before} {passage.after}", excerpt, text) >= POSSIBLY_STORY:
+    if shared_fragments(f"{passage.before} {passage.after}", excerpt, text) >= POSSIBLY_STORY:
         return Fault.UNCLEAR_EDGES
-    if passage.marked and _in_common(passage.after, f"{excerpt} {text}") >= SURELY_STORY:
+    if passage.marked and shared_fragments(passage.after, f"{excerpt} {text}") >= SURELY_STORY:
         return Fault.UNCLEAR_EDGES
-    if _may_be_titled(text) or (not passage.marked and _may_be_framed(text, excerpt, lenient)):
+    if _may_be_titled(text) or (
+        not passage.marked and _may_have_outer_remark(text, excerpt, lenient)
+    ):
         return Fault.UNCLEAR_EDGES
     return None

@@ -6,7 +6,7 @@ from textwrap import indent
 from narrative_layers.files import printable
 from narrative_layers.rewrite.history import look_up
 from narrative_layers.rewrite.store import ReplyStore
-from narrative_layers.rewrite.tasks import Task, by_rewriter, spread
+from narrative_layers.rewrite.tasks import Task, by_rewriter, one_per_cell
 
 MAX_STYLES = 10
 
@@ -16,7 +16,7 @@ def choose_preview(tasks: Iterable[Task]) -> list[Task]:
     preview = []
     for own in by_rewriter(task for task in tasks if not task.original):
         chosen: dict[str, Task] = {}
-        for task in spread(own):
+        for task in one_per_cell(own):
             chosen.setdefault(task.author, task)
         preview += list(chosen.values())[:MAX_STYLES]
     return preview

@@ -9,17 +9,12 @@ from narrative_layers.errors import UserError
 from narrative_layers.files import atomic, digest
 from narrative_layers.formats.keys import public_name
 from narrative_layers.rewrite.history import look_up
-from narrative_layers.rewrite.store import Reply, ReplyStore, parse_reply
+from narrative_layers.rewrite.store import Reply, ReplyStore, read_recording
 from narrative_layers.rewrite.tasks import Task
 
 
 def _identity(reply: Reply) -> str:
     return digest([reply.request, reply.raw, reply.received])
-
-
-def _recorded(path: Path) -> list[Reply]:
-    lines = path.read_bytes().splitlines() if path.exists() else []
-    return [parse_reply(line, f"{path}, line {number},") for number, line in enumerate(lines, 1)]
 
 
 def _published(reply: Reply) -> Reply:
@@ -47,7 +42,7 @@ def record(tasks: Iterable[Task], store: ReplyStore, stem: Path) -> None:
     identities, requests = set(map(_identity, in_study)), {digest(r.request) for r in in_study}
     earlier: dict[Path, list[Reply]] = {used: [], rejected: []}
     for path in earlier:
-        for reply in _recorded(path):
+        for reply in read_recording(path) if path.exists() else []:
             if _identity(reply) not in identities:
                 earlier[used if digest(reply.request) in requests else path].append(reply)
 

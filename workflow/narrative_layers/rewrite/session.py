@@ -6,7 +6,7 @@ from pathlib import Path
 
 from narrative_layers.config import Config
 from narrative_layers.files import write_json
-from narrative_layers.rewrite.history import file_under_server_name, look_up, open_store
+from narrative_layers.rewrite.history import look_up, open_store
 from narrative_layers.rewrite.tasks import Task
 
 
@@ -45,9 +45,10 @@ class Session:
             self.fetch(self.scheduled or [task])
             history = look_up(task, self.store)
         assert history.text is not None
-        file_under_server_name(task, history, self.store)
+        if name := task.rewriter.server_name:
+            self.store.copy_to_server_name(history.replies, name)
         faults = [fault.label for fault in history.faults]
-        # An earlier release set these aside, and today's checks would pass them.
+        # These are usable, but a later reply is in use.
         faults += ["superseded"] * (len(history.replies[:-1]) - len(faults))
         record = {
             "narrative": task.narrative,
@@ -59,7 +60,7 @@ class Session:
             "group": task.group,
             "excerpt": task.excerpt,
             "faults": faults,
-            "asked_for_markers": any(reply.sent for reply in history.replies[-1:]),
+            "asked_for_markers": any(reply.asked_for_markers for reply in history.replies[-1:]),
             "served_model": history.replies[-1].served_model if history.replies else None,
             "prompt_tokens": sum(reply.prompt_tokens or 0 for reply in history.replies),
             "completion_tokens": sum(reply.completion_tokens or 0 for reply in history.replies),

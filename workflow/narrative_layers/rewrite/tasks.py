@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 from string import Template
 from typing import Any
@@ -28,15 +28,16 @@ LIMIT_FIELDS = ("max_completion_tokens", "max_tokens")
 
 @dataclass(frozen=True)
 class Task:
+    """One text of the corpus."""
+
     narrative: str
     author: str
     repeat: int
+    original: bool  # the author is the narrative's own, so the excerpt is the text
     excerpt: str
     style: str
-    voice: str
-    # The request without its seed, then the other forms under which a reply may have been stored.
-    # A narrative's own author has none.
-    forms: tuple[Request, ...]
+    voice: str  # the prompt's note on the style
+    prompts: dict[str, Template]  # by role
     rewriter: Rewriter
     group: str  # the rewriter's name, where a study has several
 
@@ -48,23 +49,26 @@ class Task:
         return self.narrative, with_group(self.author, self.group)
 
     @property
-    def original(self) -> bool:
-        return not self.forms
-
-    @property
     def max_tokens(self) -> int:
         # Bytes predict tokens far better than characters do, outside the Latin script.
         return self.rewriter.max_tokens or max(400, len(self.excerpt.encode()) * 2 // 3)
 
-    def requests(self, attempt: int) -> list[Request]:
-        names = [self.rewriter.seed, self.narrative, self.author, self.repeat, attempt]
-        seed = int(digest(names), 16) % 2**31
-        return [form | {"seed": seed} for form in self.forms]
-
-    def request(self, attempt: int) -> Request:
-        """What a reply answers, and is stored under. It leaves out all that does not shape a
-        finished passage, such as the token limit, so that changing those buys nothing again."""
-        return self.requests(attempt)[0]
+    def request(self, attempt: int, excerpt_words: int | None = None) -> Request:
+        """What a reply is stored under. It leaves out the settings that cannot change a finished
+        passage, such as the token limit, so that a change to those asks for nothing again."""
+        rewriter = self.rewriter
+        length = len(words(self.excerpt)) if excerpt_words is None else excerpt_words
+        values = self.excerpt, self.style, self.voice, max(10, round(length, -1))
+        names = [rewriter.seed, self.narrative, self.author, self.repeat, attempt]
+        return _sampling(rewriter) | {
+            "model": rewriter.model,
+            "base_url": rewriter.server_name or rewriter.base_url,
+            "messages": [
+                {"role": role, "content": _filled_in(prompt, *values)}
+                for role, prompt in self.prompts.items()
+            ],
+            "seed": int(digest(names), 16) % 2**31,
+        }
 
     @cached_property
     def fingerprint(self) -> str:
@@ -79,15 +83,15 @@ def plan_tasks(config: Config) -> dict[str, Task]:
     """The study's tasks by name, in corpus order; none for a study of the user's own texts."""
     if config.corpus:
         return {}
-    tasks, asked, excluded = {}, dict[str, str](), set(config.exclude)
-    for name, rewriter in config.each_rewriter.items():
-        own = list(_tasks_of(config, rewriter, name if config.rewriters[1:] else ""))
-        requests = digest([task.request(0) for task in own if not task.original])
-        if (twin := asked.setdefault(requests, name)) != name:
-            raise UserError(
-                f"rewriters: {twin} and {name} send the same requests, and would get the same "
-                "texts. Change the model, prompt, sampling or seed of one."
-            )
+    several = len(config.rewriters) > 1
+    planned = {
+        name: list(_tasks_of(config, rewriter, name if several else ""))
+        for name, rewriter in config.each_rewriter.items()
+    }
+    if several:
+        _check_requests_differ(planned)
+    tasks, excluded = {}, set(config.exclude)
+    for name, own in planned.items():
         for task in own:
             cell = f"{task.narrative}/{task.author}"
             places = (cell, f"{cell}/{task.repeat}")
@@ -98,6 +102,17 @@ def plan_tasks(config: Config) -> dict[str, Task]:
     return tasks
 
 
+def _check_requests_differ(tasks_by_rewriter: dict[str, list[Task]]) -> None:
+    seen: dict[str, str] = {}
+    for name, tasks in tasks_by_rewriter.items():
+        requests = digest([t.request(0) for t in tasks if t.repeat == 1 and not t.original])
+        if (twin := seen.setdefault(requests, name)) != name:
+            raise UserError(
+                f"rewriters: {twin} and {name} send the same requests, and would get the same "
+                "texts. Change the model, prompt, sampling or seed of one."
+            )
+
+
 def _tasks_of(config: Config, rewriter: Rewriter, group: str) -> Iterator[Task]:
     prompts = _read_prompts(rewriter)
     voiced = any("voice" in prompt.get_identifiers() for prompt in prompts.values())
@@ -106,18 +121,17 @@ def _tasks_of(config: Config, rewriter: Rewriter, group: str) -> Iterator[Task]:
         excerpt = _read_excerpt(narrative.file)
         for author in config.authors:
             voice, own = voices.get(tidy(author.style), ""), author.name == narrative.author
-            forms = () if own else _forms(rewriter, prompts, excerpt, author.style, voice)
             for repeat in range(1, config.repeats + 1):
                 place = (narrative.name, author.name, repeat)
-                yield Task(*place, excerpt, author.style, voice, forms, rewriter, group)
+                yield Task(*place, own, excerpt, author.style, voice, prompts, rewriter, group)
 
 
 def by_rewriter(tasks: Iterable[Task]) -> list[list[Task]]:
-    """Tasks in corpus order, which keeps each rewriter's together."""
+    """The tasks must be in corpus order, which keeps each rewriter's together."""
     return [list(own) for _, own in groupby(tasks, lambda task: task.group)]
 
 
-def spread(tasks: Iterable[Task]) -> list[Task]:
+def one_per_cell(tasks: Iterable[Task]) -> list[Task]:
     """One task of each cell, in an order that meets every narrative and every author early."""
     firsts: dict[Cell, Task] = {}
     narratives: dict[str, int] = {}
@@ -133,7 +147,7 @@ def spread(tasks: Iterable[Task]) -> list[Task]:
 
 
 def _unquoted(value: JsonValue) -> JsonValue:
-    """Replies are stored under 5 whether 5 or "5" was sent, so adding quotes buys none again."""
+    """5 and "5" give one key in the store, so that adding quotes asks for no reply again."""
     if isinstance(value, dict):
         return {key: _unquoted(item) for key, item in value.items()}
     if isinstance(value, str) and re.fullmatch(r"null|true|false|-?(0|[1-9]\d*)(\.\d+)?", value):
@@ -142,9 +156,7 @@ def _unquoted(value: JsonValue) -> JsonValue:
     return value
 
 
-def _forms(
-    rewriter: Rewriter, prompts: dict[str, Template], excerpt: str, style: str, voice: str
-) -> tuple[Request, ...]:
+def _sampling(rewriter: Rewriter) -> Request:
     sampling: Request = {"temperature": rewriter.temperature, "top_p": rewriter.top_p}
     others = {}
     for name, given in rewriter.parameters.items():
@@ -153,22 +165,12 @@ def _forms(
             sampling[name] = value
         elif name not in LIMIT_FIELDS and value is not None:
             others[name] = value
-    settings = {"model": rewriter.model} | sampling | ({"parameters": others} if others else {})
-    values = {"text": excerpt, "style": style, "voice": voice}
-    # Replies in format 1 were asked for with the count of words between spaces.
-    counts = (max(10, round(len(split), -1)) for split in (words(excerpt), excerpt.split()))
-    return tuple(
-        settings
-        | {
-            "base_url": server,
-            "messages": [
-                {"role": role, "content": tidy(prompt.safe_substitute(values, words=count))}
-                for role, prompt in prompts.items()
-            ],
-        }
-        for count in dict.fromkeys(counts)
-        for server in dict.fromkeys([rewriter.server_name or rewriter.base_url, rewriter.base_url])
-    )
+    return sampling | ({"parameters": others} if others else {})
+
+
+@lru_cache(maxsize=256)  # the repeats of a cell have the same prompt
+def _filled_in(prompt: Template, text: str, style: str, voice: str, length: int) -> str:
+    return tidy(prompt.safe_substitute(text=text, style=style, voice=voice, words=length))
 
 
 def _read_excerpt(name: str) -> str:

@@ -1,156 +1,185 @@
 """Ask an open model, which runs in a process of its own for as long as it is needed."""
 
+import asyncio
 import json
 import os
-import subprocess
 import sys
-import threading
-from concurrent.futures import Future
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+from openai.types.chat.completion_create_params import CompletionCreateParamsBase
 
 from narrative_layers.errors import UserError
 from narrative_layers.models.hub import download, split_revision
 from narrative_layers.project import PACKAGE
 from narrative_layers.rewrite.advice import PromptRefusedError
 from narrative_layers.rewrite.client import as_reply, request_body
-from narrative_layers.rewrite.local.messages import Step, Written
-from narrative_layers.rewrite.local.orders import as_order, ignored_fields
-from narrative_layers.rewrite.local.pace import Pace
+from narrative_layers.rewrite.local.protocol import Completion, GenerationRequest, Step
 from narrative_layers.rewrite.store import Reply
-from narrative_layers.rewrite.tasks import Task
+from narrative_layers.rewrite.tasks import LIMIT_FIELDS, Request, Task
 
 MAX_ATTEMPTS_AT_ONCE = 3
+SAMPLING = ("temperature", "top_p", "top_k", "min_p", "repetition_penalty")
+_USED = {"model", "messages", "seed", "chat_template_kwargs", "generation_config"}
+_USED |= {*SAMPLING, *LIMIT_FIELDS}
+_REAL = ("temperature", "repetition_penalty")  # transformers refuses a whole number for these
+
+
+def ignored_fields(body: Request) -> list[str]:
+    """The fields that only a hosted model has. Any other that is unknown is refused."""
+    unused = sorted(body.keys() - _USED)
+    if unknown := set(unused) - CompletionCreateParamsBase.__annotations__.keys():
+        raise UserError(
+            f"rewriter.parameters: the local model has no field {min(unknown)}. "
+            f"It takes {', '.join(SAMPLING)}, seed and chat_template_kwargs."
+        )
+    return unused
+
+
+def generation_request(number: int, body: Request, usual_limit: int) -> GenerationRequest:
+    """The body of a chat request, in the terms of the local model."""
+    try:
+        sampling: dict[str, Any] = json.loads(body.get("generation_config", "{}"))
+        sampling |= {name: body[name] for name in SAMPLING if name in body}
+        return GenerationRequest(
+            number=number,
+            messages=body["messages"],
+            limit=next((int(body[name]) for name in LIMIT_FIELDS if name in body), usual_limit),
+            seed=int(body["seed"]) if "seed" in body else None,
+            sampling={k: float(v) if k in _REAL else v for k, v in sampling.items()},
+            template=dict(body.get("chat_template_kwargs", {})),
+        )
+    except (TypeError, ValueError) as error:
+        raise UserError(f"rewriter.parameters has a value of the wrong kind: {error}") from None
 
 
 @dataclass
-class _Attempt:
-    number: int
-    answer: Future[Written] = field(default_factory=Future)
+class _Attempts:
+    """One task's requests: the awaited one, and any retries that were started ahead of need."""
+
+    task: Task
+    numbers: dict[int, int] = field(default_factory=dict)  # by attempt, the awaited one first
 
 
 class LocalChat:
-    """Many threads may ask at once.
+    """A rewriter on this machine. Its process runs for the length of an `async with`.
 
-    Near the end, the spare room goes to the next attempts of the texts that are left. They are
-    used only in their turn, so the same attempt is taken as without them, but a retry is ready.
+    Near the end of a run the batch has room to spare, so retries are started before it is known
+    whether they are needed. One is used only if the attempt before it is rejected, so this changes
+    the time alone.
     """
 
     def __init__(self, model: str, gpus: int, concurrency: int, log: Path) -> None:
-        folder = download(model, "rewriter.model")
+        self.folder = download(model, "rewriter.model")
         is_folder = Path(model).expanduser().is_dir()
-        self.model = model if is_folder else f"{split_revision(model)[0]}@{folder.name}"
-        self.log, self.concurrency = log, concurrency
-        self.pace = Pace()
-        self._lock, self._numbers = threading.RLock(), count()
-        self._attempts: dict[str, dict[int, _Attempt]] = {}  # by task, the awaited one first
-        self._tasks: dict[str, Task] = {}
-        self._unanswered: dict[int, Future[Written]] = {}
+        self.model = model if is_folder else f"{split_revision(model)[0]}@{self.folder.name}"
+        self.gpus, self.concurrency, self.log = gpus, concurrency, log
+        self.lengths: dict[int, int] = {}  # the tokens generated so far, by request number
+        self._numbers = count()
+        self._attempts: dict[str, _Attempts] = {}  # by task
+        self._answers: dict[int, asyncio.Future[Completion | None]] = {}  # None: prompt too long
         self._failure: UserError | None = None
-        self._said: set[str] = set()
-        log.parent.mkdir(parents=True, exist_ok=True)
-        with log.open("wb") as output:
-            self._process = subprocess.Popen(
-                [sys.executable, "-Pm", "narrative_layers.rewrite.local.worker", folder, str(gpus)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
+        self._warned: set[str] = set()
+
+    async def __aenter__(self) -> Self:
+        self.log.parent.mkdir(parents=True, exist_ok=True)
+        with self.log.open("wb") as output:
+            self._process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-Pm", "narrative_layers.rewrite.local.worker"),
+                *(self.folder, str(self.gpus)),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
                 stderr=output,
+                limit=2**26,  # of one line, which may hold a whole reply
                 env=os.environ | {"HF_HUB_OFFLINE": "1", "PYTHONPATH": str(PACKAGE.parent)},
                 start_new_session=True,  # Ctrl-C is for the workflow, which then ends this
             )
-        threading.Thread(target=self._listen, daemon=True).start()
+        self._listening = asyncio.create_task(self._listen())
+        return self
 
-    def close(self) -> None:
-        self._process.kill()
-        self._process.wait()
+    async def __aexit__(self, *exception: object) -> None:
+        if self._process.returncode is None:
+            self._process.kill()
+        await self._process.wait()
 
-    def ask(self, task: Task, attempt: int) -> Reply:
-        with self._lock:
-            if self._failure:
-                raise self._failure
-            self._tasks[str(task)] = task
-            started = self._attempts.setdefault(str(task), {})
-            started.pop(attempt - 1, None)
-            if attempt not in started:
-                self._start(task, attempt)
-            answer = started[attempt].answer
-        written = answer.result()
+    async def ask(self, task: Task, attempt: int) -> Reply:
+        attempts = self._attempts.setdefault(str(task), _Attempts(task))
+        if attempt not in attempts.numbers:
+            self._submit(attempts, attempt)
+        answer = self._answers[attempts.numbers[attempt]]
+        either: list[asyncio.Future[Any]] = [answer, self._listening]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        if not answer.done():
+            self._listening.result()  # raises if the listener itself failed
+            raise self._failure or UserError(
+                f"The local model {self.model} stopped: see {self.log}. If that shows no cause, it "
+                "probably ran out of memory: lower rewriter.concurrency, or choose a smaller "
+                "rewriter.model."
+            )
+        del self._answers[attempts.numbers.pop(attempt)]
+        if not (done := answer.result()):
+            raise PromptRefusedError("the prompt overflows the model's context")
         body = request_body(task, attempt, self.model)
-        counts = written["prompt_tokens"], written["completion_tokens"]
+        counts = done["prompt_tokens"], done["completion_tokens"]
         return as_reply(
-            task, attempt, body, written["text"], written["finish_reason"], self.model, *counts
+            task, attempt, body, done["text"], done["finish_reason"], self.model, *counts
         )
 
-    def release(self, task: Task) -> None:
-        """No more attempts at this task are wanted."""
-        with self._lock:
-            for attempt in self._attempts.pop(str(task), {}).values():
-                if self._unanswered.pop(attempt.number, None):
-                    self._send("cancel", attempt.number)
+    def cancel_retries(self, task: Task) -> None:
+        for number in self._attempts.pop(str(task), _Attempts(task)).numbers.values():
+            del self._answers[number]
+            self.lengths.pop(number, None)
+            self._send("cancel", number)
 
-    def _start(self, task: Task, attempt: int) -> None:
-        body = request_body(task, attempt, self.model)
+    def _submit(self, attempts: _Attempts, attempt: int) -> None:
+        body = request_body(attempts.task, attempt, self.model)
         if ignored := ignored_fields(body):
             self._warn(f"The local model ignores rewriter.parameters: {', '.join(ignored)}.")
-        order = as_order(next(self._numbers), body, task.max_tokens)
-        started = self._attempts[str(task)][attempt] = _Attempt(order["number"])
-        self._unanswered[started.number] = started.answer
-        self._send("order", order)
+        number = attempts.numbers[attempt] = next(self._numbers)
+        self._answers[number] = asyncio.Future()
+        self._send("request", generation_request(number, body, attempts.task.max_tokens))
 
-    def _look_ahead(self, step: Step) -> None:
-        lengths = dict(step["lengths"])
-        awaited = {
-            name: lengths[number]
+    def _start_retries_ahead(self, step: Step) -> None:
+        unanswered = sum(not answer.done() for answer in self._answers.values())
+        room = min(self.concurrency, step["free_batch_size"]) - unanswered
+        running = dict(step["lengths"])
+        candidates = [
+            # The task with the fewest attempts goes first, and then the one with the longest reply,
+            # which is the likeliest to be cut off.
+            (len(numbers), -running[numbers[0]], name)
             for name, attempts in self._attempts.items()
-            if attempts and (number := attempts[min(attempts)].number) in lengths
-        }
-        self.pace.note(step, awaited)
-        room = min(self.concurrency, step["nearly_free"])
-        # The longest reply is the likeliest to be cut off.
-        for name in sorted(awaited, key=lambda name: (len(self._attempts[name]), -awaited[name])):
+            if 0 < len(numbers := list(attempts.numbers.values())) < MAX_ATTEMPTS_AT_ONCE
+            and numbers[0] in running
+        ]
+        for *_, name in sorted(candidates)[: max(0, room)]:
             attempts = self._attempts[name]
-            if len(self._unanswered) < room and len(attempts) < MAX_ATTEMPTS_AT_ONCE:
-                self._start(self._tasks[name], max(attempts) + 1)
+            self._submit(attempts, max(attempts.numbers) + 1)
 
     def _send(self, kind: str, content: object) -> None:
         assert self._process.stdin
-        with suppress(OSError):  # the process has ended, and _listen says why
+        if not self._process.stdin.is_closing():  # otherwise the process has ended
             self._process.stdin.write(json.dumps([kind, content]).encode() + b"\n")
-            self._process.stdin.flush()
 
     def _warn(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
+        if message not in self._warned:
+            self._warned.add(message)
             print(f"Warning: {message}", file=sys.stderr, flush=True)
 
-    def _hear(self, kind: str, content: Any) -> None:
-        if kind == "step":
-            self._look_ahead(content)
-        elif kind == "written" and (answer := self._unanswered.pop(content["number"], None)):
-            answer.set_result(content)
-        elif kind == "overflow" and (answer := self._unanswered.pop(content, None)):
-            answer.set_exception(PromptRefusedError("the prompt overflows the model's context"))
-        elif kind == "warning":
-            self._warn(content)
-        elif kind == "error":
-            self._failure = UserError(content)
-
-    def _listen(self) -> None:
+    async def _listen(self) -> None:
+        """Returns when the model's process has ended."""
         assert self._process.stdout
-        try:
-            for line in self._process.stdout:
-                with self._lock:
-                    self._hear(*json.loads(line))
-        finally:
-            with self._lock:
-                self._failure = self._failure or UserError(
-                    f"The local model {self.model} stopped: see {self.log}. If that shows no "
-                    "cause, it probably ran out of memory: lower rewriter.concurrency, or choose "
-                    "a smaller rewriter.model."
-                )
-                for answer in self._unanswered.values():
-                    answer.set_exception(self._failure)
-                self._unanswered.clear()
+        while (line := await self._process.stdout.readline()).endswith(b"\n"):
+            kind, content = json.loads(line)
+            if kind == "step":
+                self.lengths |= {n: size for n, size in content["lengths"] if n in self._answers}
+                self._start_retries_ahead(content)
+            elif kind == "completion" and content["number"] in self._answers:
+                self._answers[content["number"]].set_result(content)
+            elif kind == "overflow" and content in self._answers:
+                self._answers[content].set_result(None)
+            elif kind == "warning":
+                self._warn(content)
+            elif kind == "error":
+                self._failure = UserError(content)

@@ -1,11 +1,10 @@
-"""The model's own process: `worker.py FOLDER GPUS`. Its end gives all the model's memory back."""
+"""The model's own process: `worker.py FOLDER GPUS`. Ending it frees all the model's memory."""
 
 import gc
 import json
 import os
 import sys
 import threading
-import time
 import traceback
 import warnings
 from pathlib import Path
@@ -13,7 +12,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from narrative_layers.errors import UserError
-from narrative_layers.rewrite.local.messages import Step
+from narrative_layers.rewrite.local.protocol import Step
 
 _ONE_AT_A_TIME = (
     "This model can write only one reply at a time here. A server such as vLLM would "
@@ -34,35 +33,29 @@ def _listen(inbox: SimpleQueue[Any]) -> None:
 
 def _serve(folder: Path, gpus: int, inbox: SimpleQueue[Any]) -> None:
     from narrative_layers.models.devices import choose_device, explaining_memory
-    from narrative_layers.rewrite.local.writer import Writer
+    from narrative_layers.rewrite.local.generator import Generator
 
     with warnings.catch_warnings(record=True) as caught:
         device = choose_device(gpus)
     for warning in caught:
         _send("warning", str(warning.message))
     with explaining_memory("rewriter.model", device, "a lower rewriter.concurrency"):
-        writer = Writer(folder, device)
+        generator = Generator(folder, device)
         print(f"Loaded on {device.kind}", flush=True)
-        if writer.batch.nearly_free == 1:
+        if generator.batch.free_batch_size == 1:
             _send("warning", _ONE_AT_A_TIME)
         while True:
-            while not (writer.drafts and inbox.empty()):
+            # Take every message that has come, and wait for one only if there is nothing to do.
+            while not (generator.sequences and inbox.empty()):
                 kind, content = inbox.get()
                 if kind == "cancel":
-                    writer.drafts.pop(content, None)
-                elif not writer.add(content):
+                    generator.sequences.pop(content, None)
+                elif not generator.add(content):
                     _send("overflow", content["number"])
-            started, before = time.perf_counter(), writer.batch.work_done
-            for written in writer.step():
-                _send("written", written)
-            step = Step(
-                seconds=time.perf_counter() - started,
-                tokens=writer.batch.work_done - before,
-                nearly_free=writer.batch.nearly_free,
-                lengths=[(number, len(draft.written)) for number, draft in writer.drafts.items()],
-            )
-            print(f"{step['tokens']} tokens in {step['seconds']:.3f} s", flush=True)
-            _send("step", step)
+            for completion in generator.step():
+                _send("completion", completion)
+            lengths = [(s.number, len(s.output)) for s in generator.sequences.values()]
+            _send("step", Step(free_batch_size=generator.batch.free_batch_size, lengths=lengths))
 
 
 def main() -> None:

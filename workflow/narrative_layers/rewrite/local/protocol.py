@@ -1,9 +1,13 @@
-"""What passes between the workflow and the model's process, as lines of JSON: [kind, content]."""
+"""What passes between the workflow and the model's process, as lines of JSON: [kind, content].
+
+To the model go ["request", GenerationRequest] and ["cancel", number]. Back come ["completion",
+Completion], ["step", Step], ["overflow", number], ["warning", text] and ["error", text].
+"""
 
 from typing import Any, TypedDict
 
 
-class Order(TypedDict):
+class GenerationRequest(TypedDict):
     number: int
     messages: list[dict[str, str]]
     limit: int
@@ -12,7 +16,7 @@ class Order(TypedDict):
     template: dict[str, Any]  # arguments of the chat template
 
 
-class Written(TypedDict):
+class Completion(TypedDict):
     number: int
     text: str
     finish_reason: str
@@ -21,7 +25,5 @@ class Written(TypedDict):
 
 
 class Step(TypedDict):
-    seconds: float
-    tokens: int  # that went through the model, of prompts and of replies
-    nearly_free: int  # the tokens that a step takes in about the time of one
+    free_batch_size: int  # a step takes about as long for this many replies as for one
     lengths: list[tuple[int, int]]  # each unfinished reply's number, and its tokens so far

@@ -1,4 +1,4 @@
-"""Vectors that were made elsewhere, and come as a .npy file."""
+"""Vectors that were made outside the workflow, and come as a .npy file."""
 
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,8 @@
 """Attention for many replies to one prompt, whose keys and values are held once.
 
 The model gets the new tokens of all prompts and replies as one row. This module plugs into
-transformers' `AttentionInterface`, and lets each token see its own prompt and reply alone.
+transformers' `AttentionInterface`. It keeps one KV cache for each prompt, in which every token has
+an owner: the prompt, or one of its replies. A token attends to the prompt and to its own reply.
 """
 
 from collections.abc import Sequence
@@ -20,24 +21,24 @@ PROMPT = -1  # the owner of the tokens that every reply sees
 _SPARE_TOKENS = 256
 
 
-class Memory:
+class KVCache:
     """The keys and values of one prompt and its replies, in the order in which they were read."""
 
     def __init__(self) -> None:
-        self.prompt: list[int] = []  # as much as has been read
+        self.prompt: list[int] = []  # as much of it as the model has processed
         self.owners = self.positions = torch.zeros(0, dtype=torch.long)
         self.layers: dict[int, Tensor] = {}  # each is 2 x heads x tokens x width
 
-    def shared_with(self, prompt: list[int]) -> int:
+    def common_prefix_length(self, prompt: list[int]) -> int:
         same = [own == other for own, other in zip(self.prompt, prompt, strict=False)]
         return [*same, False].index(False)
 
-    def bytes_a_token(self) -> int:
+    def bytes_per_token(self) -> int:
         return sum(held[:, :, 0].nbytes for held in self.layers.values())
 
-    def first(self, count: int) -> Memory:
+    def prefix(self, count: int) -> KVCache:
         """A copy of the prompt's start, for another prompt that starts in the same way."""
-        start = Memory()
+        start = KVCache()
         start.prompt = self.prompt[:count]
         start.owners, start.positions = self.owners[:count], self.positions[:count]
         start.layers = {n: held[:, :, :count].clone() for n, held in self.layers.items()}
@@ -57,18 +58,19 @@ class Memory:
 
 
 @dataclass
-class Feed:
-    """The tokens that one memory takes in one step."""
+class Chunk:
+    """The tokens that one KV cache gains in one step."""
 
-    memory: Memory
+    cache: KVCache
     tokens: list[int]
     owners: list[int]  # PROMPT, or a reply's number
     positions: list[int]
     masks: dict[tuple[Any, ...], Tensor] = field(default_factory=dict)
 
     def mask(self, window: int | None, heads: int, like: Tensor) -> Tensor:
+        """Added to the attention scores: new tokens x all tokens, repeated for each head."""
         if (key := (window, heads, like.device)) not in self.masks:
-            owners, positions, new = self.memory.owners, self.memory.positions, len(self.tokens)
+            owners, positions, new = self.cache.owners, self.cache.positions, len(self.tokens)
             back = positions[-new:, None] - positions
             seen = ((owners == PROMPT) | (owners == owners[-new:, None])) & (back >= 0)
             if window:
@@ -79,11 +81,11 @@ class Feed:
 
 @dataclass
 class _Step:
-    feeds: Sequence[Feed]
+    chunks: Sequence[Chunk]
     layer: int = 0
 
 
-def _weigh(rows: Tensor, keys: Tensor, values: Tensor, mask: Tensor, options: Any) -> Tensor:
+def _attention(rows: Tensor, keys: Tensor, values: Tensor, mask: Tensor, options: Any) -> Tensor:
     scale = options.get("scaling") or rows.shape[-1] ** -0.5
     cap, sinks = options.get("softcap"), options.get("s_aux")
     if cap is None and sinks is None:
@@ -114,43 +116,45 @@ def _attend(
     step.layer += 1
     # On AMD processors, torch's attention is far slower in 16 bits.
     dtype = torch.float32 if query.device.type == "cpu" else query.dtype
-    sizes = [len(feed.tokens) for feed in step.feeds]
+    sizes = [len(chunk.tokens) for chunk in step.chunks]
     heads, width = query.shape[1], query.shape[3]
     queries, pairs = query.to(dtype).split(sizes, 2), torch.cat([key, value]).to(dtype)
     parts = []
-    for feed, own, new in zip(step.feeds, queries, pairs.split(sizes, 2), strict=True):
-        held = feed.memory.store(step.layer, new)
+    for chunk, own, new in zip(step.chunks, queries, pairs.split(sizes, 2), strict=True):
+        held = chunk.cache.store(step.layer, new)
         # The heads that share their keys become rows of one head, so the keys are read once.
         rows = own.reshape(1, key.shape[1], -1, width)
-        mask = feed.mask(options.get("sliding_window"), heads // key.shape[1], rows)
-        parts.append(_weigh(rows, held[:1], held[1:], mask, options).reshape(1, heads, -1, width))
+        mask = chunk.mask(options.get("sliding_window"), heads // key.shape[1], rows)
+        parts.append(
+            _attention(rows, held[:1], held[1:], mask, options).reshape(1, heads, -1, width)
+        )
     return torch.cat(parts, 2).transpose(1, 2).to(value.dtype).contiguous(), None
 
 
-def read_together(model: Any, feeds: Sequence[Feed]) -> Tensor:
+def forward_chunks(model: Any, chunks: Sequence[Chunk]) -> Tensor:
     """One forward pass. Returns the logits that follow each reply's token."""
-    for feed in feeds:
-        memory = feed.memory
-        memory.prompt += [t for t, o in zip(feed.tokens, feed.owners, strict=True) if o == PROMPT]
-        memory.owners = torch.cat([memory.owners, torch.tensor(feed.owners)])
-        memory.positions = torch.cat([memory.positions, torch.tensor(feed.positions)])
+    for chunk in chunks:
+        cache = chunk.cache
+        cache.prompt += [t for t, o in zip(chunk.tokens, chunk.owners, strict=True) if o == PROMPT]
+        cache.owners = torch.cat([cache.owners, torch.tensor(chunk.owners)])
+        cache.positions = torch.cat([cache.positions, torch.tensor(chunk.positions)])
     tokens, owners, positions = (
-        torch.tensor([x for feed in feeds for x in getattr(feed, name)], device=model.device)
+        torch.tensor([x for chunk in chunks for x in getattr(chunk, name)], device=model.device)
         for name in ("tokens", "owners", "positions")
     )
-    # A list suits whichever GPU has the last layer. Not every kernel takes an empty one.
+    # A list, unlike a tensor, indexes on any GPU. Some kernels fail if it is empty.
     wanted = (owners != PROMPT).nonzero()[:, 0].tolist()
     logits: Tensor = model(
         input_ids=tokens[None],
         position_ids=positions[None],
         use_cache=False,
         logits_to_keep=wanted or [0],
-        step=_Step(feeds),
+        step=_Step(chunks),
     ).logits
     return logits[0, : len(wanted)].float().cpu()
 
 
-def share_prompts(model: Any, sample: list[int]) -> bool:
+def use_shared_attention(model: Any, sample: list[int]) -> bool:
     """Switch the model to this attention, if it then gives what its own attention does.
 
     Models with recurrent or convolutional layers do not.
@@ -161,13 +165,15 @@ def share_prompts(model: Any, sample: list[int]) -> bool:
         return False
     has_window = getattr(config, "sliding_window", None) and kinds != {"full_attention"}
     expected = model(torch.tensor([sample], device=model.device)).logits[0, -1].float().cpu()
-    own, memory, last = model.config._attn_implementation, Memory(), len(sample) - 1
-    prompt = Feed(memory, sample[:-1], [PROMPT] * last, list(range(last)))
+    own, cache, last = model.config._attn_implementation, KVCache(), len(sample) - 1
+    prompt = Chunk(cache, sample[:-1], [PROMPT] * last, list(range(last)))
     AttentionInterface.register(NAME, _attend)
     try:
         model.set_attn_implementation(NAME)
-        read_together(model, [prompt])
-        _, found = read_together(model, [Feed(memory, [sample[0], sample[-1]], [0, 1], [last] * 2)])
+        forward_chunks(model, [prompt])
+        _, found = forward_chunks(
+            model, [Chunk(cache, [sample[0], sample[-1]], [0, 1], [last] * 2)]
+        )
         rounding = 1e-4 if model.dtype == torch.float32 else 5e-2
         # Some models apply their window through their own mask, which a short sample cannot show.
         hides_window = has_window and not any(window for window, *_ in prompt.masks)

@@ -12,11 +12,11 @@ from jinja2 import TemplateError
 from narrative_layers.errors import UserError, first_line
 from narrative_layers.models.devices import CPU, Device, check_placed
 from narrative_layers.models.loading import loading_model
-from narrative_layers.models.packing import best_layer, pack_linear_layers
-from narrative_layers.rewrite.local.batch import Draft, OneAtATime, SharedBatch
-from narrative_layers.rewrite.local.messages import Order, Written
+from narrative_layers.models.packing import fastest_linear, pack_linear_layers
+from narrative_layers.rewrite.local.attention import use_shared_attention
+from narrative_layers.rewrite.local.batching import OneAtATime, Sequence, SharedBatch
+from narrative_layers.rewrite.local.protocol import Completion, GenerationRequest
 from narrative_layers.rewrite.local.sampling import Sampler
-from narrative_layers.rewrite.local.shared import share_prompts
 
 SAMPLE = "It was the best of times."
 
@@ -33,67 +33,67 @@ def _load(folder: Path, device: Device) -> tuple[Any, Any]:
             folder, dtype="auto", **device.placement()
         )
     check_placed(model)
-    if device == CPU and (packed := best_layer(model.dtype)):
+    if device == CPU and (packed := fastest_linear(model.dtype)):
         pack_linear_layers(model, packed)
     return tokenizer, model
 
 
-class Writer:
+class Generator:
     def __init__(self, folder: Path, device: Device = CPU) -> None:
         self.tokenizer, self.model = _load(folder, device)
         with torch.inference_mode():
-            shares = share_prompts(self.model, self.tokenizer(SAMPLE)["input_ids"])
+            shares = use_shared_attention(self.model, self.tokenizer(SAMPLE)["input_ids"])
         self.batch = SharedBatch(self.model) if shares else OneAtATime(self.model)
-        self.drafts: dict[int, Draft] = {}
+        self.sequences: dict[int, Sequence] = {}
         ends = self.model.generation_config.eos_token_id
         self.ends = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id}
 
-    def _prompt(self, order: Order) -> list[int]:
-        options = {"enable_thinking": False, "add_generation_prompt": True} | order["template"]
+    def _prompt(self, request: GenerationRequest) -> list[int]:
+        options = {"enable_thinking": False, "add_generation_prompt": True} | request["template"]
         try:
-            chat = self.tokenizer.apply_chat_template(order["messages"], **options)
+            chat = self.tokenizer.apply_chat_template(request["messages"], **options)
         except TemplateError as error:
             advice = " If it takes no system message, set rewriter.system_prompt: null."
             raise UserError(
                 f"The model's chat template refused the messages ({first_line(error)})."
-                + advice * (len(order["messages"]) > 1)
+                + advice * (len(request["messages"]) > 1)
             ) from None
         return list(chat["input_ids"])
 
-    def add(self, order: Order) -> bool:
+    def add(self, request: GenerationRequest) -> bool:
         """False if the prompt leaves the model no room for a reply."""
-        prompt, limit = self._prompt(order), order["limit"]
+        prompt, limit = self._prompt(request), request["limit"]
         if context := getattr(self.model.config.get_text_config(), "max_position_embeddings", 0):
             limit = min(limit, context - len(prompt))
-        seed = secrets.randbits(32) if order["seed"] is None else order["seed"]
+        seed = secrets.randbits(32) if request["seed"] is None else request["seed"]
         try:
-            sampler = Sampler(self.model, order["sampling"], len(prompt), seed)
+            sampler = Sampler(self.model, request["sampling"], len(prompt), seed)
         except (TypeError, ValueError, RuntimeError) as error:
             raise UserError(f"rewriter.parameters: {first_line(error)}") from None
         if limit > 0:
-            self.drafts[order["number"]] = Draft(order["number"], prompt, limit, sampler)
+            self.sequences[request["number"]] = Sequence(request["number"], prompt, limit, sampler)
         return limit > 0
 
-    def _text(self, draft: Draft, ended: bool) -> str:
+    def _text(self, sequence: Sequence, ended: bool) -> str:
         # Some models set their reasoning apart with special tokens, which decoding would drop.
         if getattr(self.tokenizer, "response_template", None):
-            parts = self.tokenizer.parse_response(draft.written, prefix=draft.prompt)
+            parts = self.tokenizer.parse_response(sequence.output, prefix=sequence.prompt)
             return str(parts.get("content", ""))
-        tokens = draft.written[:-1] if ended else draft.written
+        tokens = sequence.output[:-1] if ended else sequence.output
         return str(self.tokenizer.decode(tokens, skip_special_tokens=True))
 
     @torch.inference_mode()
-    def step(self) -> Iterator[Written]:
+    def step(self) -> Iterator[Completion]:
         """The replies that this step has finished."""
-        for draft, logits in self.batch.step(list(self.drafts.values())).items():
-            draft.written.append(draft.sampler.draw(draft.prompt + draft.written, logits))
-            ended = draft.written[-1] in self.ends
-            if ended or len(draft.written) == draft.limit:
-                del self.drafts[draft.number]
-                yield Written(
-                    number=draft.number,
-                    text=self._text(draft, ended),
+        for sequence, logits in self.batch.step(list(self.sequences.values())).items():
+            sequence.output.append(sequence.sampler.draw(sequence.prompt + sequence.output, logits))
+            ended = sequence.output[-1] in self.ends
+            if ended or len(sequence.output) == sequence.limit:
+                del self.sequences[sequence.number]
+                yield Completion(
+                    number=sequence.number,
+                    text=self._text(sequence, ended),
                     finish_reason="stop" if ended else "length",
-                    prompt_tokens=len(draft.prompt),
-                    completion_tokens=len(draft.written),
+                    prompt_tokens=len(sequence.prompt),
+                    completion_tokens=len(sequence.output),
                 )

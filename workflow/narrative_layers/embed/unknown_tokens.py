@@ -3,19 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from narrative_layers.embed.cache import Reading
+from narrative_layers.embed.cache import TokenCounts
 from narrative_layers.errors import UserError
 from narrative_layers.formats.corpus import Text
 from narrative_layers.limits import MAX_UNKNOWN_SHARE
 
 
-def check_legible(encoder: str, texts: Sequence[Text], readings: Sequence[Reading]) -> None:
-    """Each author is checked, since one that cannot be read would seem to have a style."""
+def check_unknown_tokens(
+    encoder: str, texts: Sequence[Text], counts: Sequence[TokenCounts]
+) -> None:
+    """Each author is checked, since one whom it cannot read would seem to have a style."""
     unknown: Counter[str] = Counter()
     tokens: Counter[str] = Counter()
-    for text, reading in zip(texts, readings, strict=True):
-        unknown[text.author] += reading.unknown_tokens
-        tokens[text.author] += reading.tokens
+    for text, own in zip(texts, counts, strict=True):
+        unknown[text.author] += own.unknown_tokens
+        tokens[text.author] += own.tokens
     worst = max(tokens, key=lambda author: unknown[author] / tokens[author])
     if (share := unknown[worst] / tokens[worst]) > MAX_UNKNOWN_SHARE:
         raise UserError(
