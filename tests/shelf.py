@@ -4,6 +4,7 @@ import textwrap
 from pathlib import Path
 
 from narrative_layers.corpus.source import read_source
+from narrative_layers.formats.corpus import Text
 from narrative_layers.validation import validate
 
 SENTENCES = [f"On day {n} the old ferry took Mr. Gray over the river." for n in range(200)]
@@ -40,6 +41,11 @@ def source(path, **config):
 
 def read(path, **config):
     return source(path, **config).texts
+
+
+def as_texts(wordings, narratives=None):
+    places = enumerate(zip(wordings, narratives or "n" * len(wordings), strict=True))
+    return [Text(narrative, "a", repeat, False, text) for repeat, (text, narrative) in places]
 
 
 def all_of(texts):

@@ -6,9 +6,10 @@ from narrative_layers.catalogue import ABLATIONS
 from narrative_layers.config import Config
 from narrative_layers.corpus.ablations import nameless, shuffled, unpunctuated
 from narrative_layers.files import read_json
-from narrative_layers.formats.corpus import Text, read_corpus, write_corpus
+from narrative_layers.formats.corpus import read_corpus, write_corpus
 from narrative_layers.formats.tables import select
 from narrative_layers.jobs import ablate
+from shelf import as_texts
 
 CHINESE = "老水手望着港口的风暴\uff0c担心他的船。"
 HINDI = "बूढ़ा नाविक तूफ़ान को देखता रहा।"
@@ -18,9 +19,9 @@ NAMED = "It rained on Gray."
 
 def test_shuffling_keeps_the_words_and_depends_on_the_text_and_seed_alone():
     [english], [hindi, again, chinese] = (
-        shuffled(texts, 0).texts for texts in ([ENGLISH], [HINDI, ENGLISH, CHINESE])
+        shuffled(as_texts(texts), 0).texts for texts in ([ENGLISH], [HINDI, ENGLISH, CHINESE])
     )
-    assert english == again != shuffled([ENGLISH], 1).texts[0]
+    assert english == again != shuffled(as_texts([ENGLISH]), 1).texts[0]
     for before, after in ((ENGLISH, english), (HINDI, hindi)):
         assert before != after
         assert sorted(before.split()) == sorted(after.split())
@@ -30,7 +31,7 @@ def test_shuffling_keeps_the_words_and_depends_on_the_text_and_seed_alone():
 def test_punctuation_case_and_line_breaks_go_in_any_script():
     texts = ["\u201cDon\u2019t\u2014GO,\u201d\n\nsaid Émile.", CHINESE, HINDI, "?!"]
     expected = ["dont go said émile", "老水手望着港口的风暴担心他的船", HINDI[:-1], None]
-    assert unpunctuated(texts).texts == expected
+    assert unpunctuated(as_texts(texts)).texts == expected
 
 
 def test_names_are_masked_wherever_they_stand():
@@ -39,12 +40,12 @@ def test_names_are_masked_wherever_they_stand():
         "Alas, said Holmes to The Hound: \u201cWhere is the key to the door?\u201d\nWATSON slept.",
         HINDI,
     ]
-    assert nameless(texts).texts == [
+    assert nameless(as_texts(texts)).texts == [
         "X's pipe lay cold. Then I saw X. X, and X too.",
         "Alas, said X to The X: \u201cWhere is the key to the door?\u201d\nX slept.",
         None,
     ]
-    assert "German" in nameless(["Der alte Seemann sah den Sturm im Hafen."]).remark
+    assert "German" in nameless(as_texts(["Der alte Seemann sah den Sturm im Hafen."])).remark
 
 
 @pytest.mark.parametrize(
@@ -57,7 +58,7 @@ def test_names_are_masked_wherever_they_stand():
 )
 def test_an_ablation_says_where_it_cannot_apply(tmp_path, texts, applies, words):
     corpus, copy, summary = (tmp_path / name for name in ("corpus", "copy", "summary"))
-    write_corpus(corpus, [Text("n", "a", i, False, text) for i, text in enumerate(texts)])
+    write_corpus(corpus, as_texts(texts))
     ablate.run(corpus, copy, summary, alter=nameless)
     assert read_json(summary)["applies"] == applies
     assert words in read_json(summary)["note"]

@@ -16,7 +16,7 @@ from narrative_layers.corpus.cuts import Cuts
 from narrative_layers.corpus.doubts import find_doubts
 from narrative_layers.corpus.overlap import words
 from narrative_layers.corpus.passages import cut_passages
-from narrative_layers.corpus.settings import Columns
+from narrative_layers.corpus.settings import Table
 from narrative_layers.corpus.table import read_texts
 from narrative_layers.corpus.tei import read_tei
 from narrative_layers.corpus.typography import unify
@@ -73,7 +73,7 @@ def test_a_table_gives_back_its_text(tmp_path_factory, text, suffix):
             json.dump(rows, file)
         else:
             csv.writer(file, quoting=csv.QUOTE_ALL).writerows([rows[0], *map(dict.values, rows)])
-    read = read_texts(path, Columns().model_dump(), "utf-8", None)
+    read = read_texts(path, Table(), by="", will_be_cut=False)
     assert [each.text for each in read] == [tidy(f"x{text}")] * 2
 
 

@@ -128,22 +128,20 @@ def test_the_passages_are_the_authors_words_and_nothing_else(tmp_path, name):
     found = source(write(tmp_path, {"lee_ferry.txt": FILES[name]}))
     assert all_of(found.texts) == PROSE
     assert all(text.text.endswith("river.") for text in found.texts)
-    [account] = found.accounts
-    assert account.words_kept == len(words(PROSE))
+    [cuts] = found.cuts
+    assert cuts.words_kept == len(words(PROSE))
     in_file = len(words(FILES[name].replace("-\n", "")))
-    assert account.words_kept + account.cuts.words.total() == in_file
+    assert cuts.words_kept + cuts.words.total() == in_file
 
 
 def test_each_cut_has_its_reason_and_a_large_one_its_opening(tmp_path):
     text = GAP.join(
         ["INTRODUCTION", ESSAY, "CHAPTER I", f"{wrapped(PARAGRAPHS)}[1]\n\n[1] A note."]
     )
-    [account] = source(write(tmp_path, {"lee_ferry.txt": edition(text)})).accounts
-    del account.cuts.words["licence"]
-    assert +account.cuts.words == {"front_matter": len(words(ESSAY)) + 1, "headings": 2, "notes": 4}
-    assert "front_matter, 1,345 words: INTRODUCTION These words are by" in " ".join(
-        account.cuts.large
-    )
+    [cuts] = source(write(tmp_path, {"lee_ferry.txt": edition(text)})).cuts
+    del cuts.words["licence"]
+    assert +cuts.words == {"front_matter": len(words(ESSAY)) + 1, "headings": 2, "notes": 4}
+    assert "front_matter, 1,345 words: INTRODUCTION These words are by" in " ".join(cuts.large)
 
 
 def test_a_memoir_that_names_its_author_throughout_is_kept(tmp_path):

@@ -101,7 +101,7 @@ def test_start_and_end_overrule_the_rules(tmp_path):
     ]
     found = described(tmp_path, {"lee_ferry.txt": book}, rows)
     assert all_of(found.texts) == PROSE
-    assert found.accounts[0].cuts.words["outside_start_and_end"] == 2 * len(OTHERS.split())
+    assert found.cuts[0].words["outside_start_and_end"] == 2 * len(OTHERS.split())
 
 
 def test_a_start_outside_gutenbergs_markers_holds(tmp_path):

@@ -21,6 +21,7 @@ from narrative_layers.formats.corpus import Text, write_corpus
 from narrative_layers.formats.tables import read_table
 from narrative_layers.jobs import words as words_job
 from random_designs import RandomStudy
+from shelf import as_texts
 from simulation import AUTHOR_EFFECTS, Simulated, allowed
 
 VOCABULARY = np.array([f"w{number}" for number in range(200)])
@@ -169,13 +170,13 @@ def test_a_design_that_cannot_be_tested_lists_no_term():
 
 def test_only_the_words_common_to_the_narratives_are_kept():
     texts = ["Tom, Tom and Tom; the end.", "The cat and the dog!", "And I don\u2019t, the fool."]
-    altered = function_words([*texts, "I don't."], ["a", "b", "c", "d"], kept=2)
+    altered = function_words(as_texts([*texts, "I don't."], "abcd"), kept=2)
     assert altered.texts == ["X, X and X; the X.", "The X and the X!", "And X X, the X.", "X X."]
     assert (
-        function_words(["我的船走了。", "他的马跑了。"], ["a", "b"], kept=2).texts[0]
+        function_words(as_texts(["我的船走了。", "他的马跑了。"], "ab"), kept=2).texts[0]
         == "X 的X X 了。"
     )
-    assert function_words(texts, ["a"] * 3, kept=2).texts == [None] * 3
+    assert function_words(as_texts(texts), kept=2).texts == [None] * 3
 
 
 def test_no_two_authors_share_a_colour():

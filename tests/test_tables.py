@@ -8,9 +8,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
+import shelf
 from narrative_layers.corpus.quality import measure_quality
-from narrative_layers.corpus.settings import Columns
-from narrative_layers.corpus.table import read_texts
 from narrative_layers.errors import UserError
 from narrative_layers.formats.corpus import Text, read_corpus, write_corpus
 from narrative_layers.formats.tables import plain_rows, read_table, select, write_table
@@ -33,7 +32,8 @@ def delimited(rows, **options):
 def read(tmp_path, content, name="t.csv", encoding="utf-8", sheet=None, styles=(), **columns):
     if content is not None:
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_texts(tmp_path / name, Columns(**columns).model_dump(), encoding, sheet, styles)
+    table = {"columns": columns, "encoding": encoding, "sheet": sheet, "styles": styles}
+    return shelf.read(tmp_path / name, table=table)
 
 
 CLEAN = delimited([HEADER, *ROWS], lineterminator="\n")
@@ -103,7 +103,7 @@ def test_rs_missing_texts_are_left_out(tmp_path, capsys):
 
 
 def test_a_long_json_array_is_refused_without_holding_it(tmp_path, monkeypatch):
-    monkeypatch.setattr("narrative_layers.corpus.table.MAX_TEXTS", 10)  # as tracing is slow
+    monkeypatch.setattr("narrative_layers.corpus.sheets.MAX_TEXTS", 10)  # as tracing is slow
     row = json.dumps(
         dict(zip(HEADER, ["a", "b", "\U0001f600" + "word " * 20_000], strict=True)),
         ensure_ascii=False,
@@ -201,7 +201,7 @@ BAD = {
     "row 3: row 2 has the same": ("t.csv", NUMBERED + "a,b,1.0,Two."),
     "row 3: the repeat is 'x'": ("t.csv", NUMBERED + "a,b,x,Two."),
     "two columns are called 'text'": ("t.csv", "narrative,author,text,Text\n"),
-    "has 1 texts": ("t.csv", TOP),
+    "gives 1 texts": ("t.csv", TOP),
     "row 3: the text is over 100,000": ("t.csv", TOP + "a,b," + "x" * 200_000),
     "past the limit of 50,000": ("t.csv", TOP + "a,b,x\n" * 50_000),
     "row 1: .*one JSON object a line": ("t.jsonl", "[1]"),

@@ -45,7 +45,7 @@ def test_the_markup_decides_what_is_kept_and_the_header_gives_the_labels(tmp_pat
         ("Jo Roy", "Night", "Who rows so late? I do, father."),
         ("Lee, Ann", "The Ferry", "The ferry sank, and nobody knew why. It was May."),
     ]
-    cuts = found.accounts[0].cuts.words
+    cuts = found.cuts[0].words
     assert (cuts["speakers"], cuts["stage_directions"], cuts["front_matter"]) == (2, 3, 3)
     assert "passed over: a.xml" in found.remarks[0]
 

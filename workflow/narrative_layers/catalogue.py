@@ -46,8 +46,7 @@ class Ablation:
     colour: str
     removes: str  # for the report
     method: str  # for the methods paragraph
-    # (texts, **settings) -> corpus.ablations.Altered. It may also take `narratives`, one for each
-    # text. None alters the weights and not the texts.
+    # (texts, **settings) -> corpus.ablations.Altered. None alters the weights, not the texts.
     function: str | None
     settings: Callable[[Config], Mapping[str, Any]] = lambda config: {}
 

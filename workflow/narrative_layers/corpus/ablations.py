@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import regex
 
 from narrative_layers.corpus.overlap import replace_words, words
+from narrative_layers.formats.corpus import Text
 
 MASK = "X"
 MANY_NAMES = 0.15  # of all words; English prose has a third of that
@@ -24,7 +25,7 @@ _INSIDE_A_SENTENCE = regex.compile(r"(?<=(?:[\p{L}\p{M},;]|\b\p{Lu}\p{Ll}{1,2}\.
 @dataclass(frozen=True)
 class Altered:
     texts: list[str | None]  # None for a text to which the ablation cannot apply
-    obstacle: str = ""  # why not; it follows the word "texts"
+    obstacle: str = ""  # why not, worded to complete "3 of the texts ..."
     remark: str = ""
 
 
@@ -39,49 +40,50 @@ def _shuffled(text: str, seed: int) -> str | None:
     return "".join(parts)
 
 
-def shuffled(texts: Sequence[str], seed: int) -> Altered:
+def shuffled(texts: Sequence[Text], seed: int) -> Altered:
     """A word keeps the punctuation that touches it, and line breaks stay where they were."""
     obstacle = "are in a script that puts no spaces between words"
-    return Altered([_shuffled(text, seed) for text in texts], obstacle)
+    return Altered([_shuffled(each.text, seed) for each in texts], obstacle)
 
 
-def unpunctuated(texts: Sequence[str]) -> Altered:
-    joined = (_MARKS_THAT_LEAVE_NO_GAP.sub("", text).lower() for text in texts)
+def unpunctuated(texts: Sequence[Text]) -> Altered:
+    joined = (_MARKS_THAT_LEAVE_NO_GAP.sub("", each.text).lower() for each in texts)
     plain = [regex.sub(r"[\p{P}\s]+", " ", text).strip() or None for text in joined]
     return Altered(plain, "hold nothing but punctuation")
 
 
-def _names(texts: Sequence[str]) -> set[str]:
+def _names(texts: Sequence[Text]) -> set[str]:
     """The words that have a capital inside a sentence more often than they are in lower case."""
-    lead: Counter[str] = Counter()
-    for text in texts:
-        inside = {match.start() for match in _INSIDE_A_SENTENCE.finditer(text)}
-        for match in _WORD.finditer(text):
+    surplus: Counter[str] = Counter()
+    for each in texts:
+        inside = {match.start() for match in _INSIDE_A_SENTENCE.finditer(each.text)}
+        for match in _WORD.finditer(each.text):
             if (word := match[0]).islower():
-                lead[word] -= 1
+                surplus[word] -= 1
             elif match.start() in inside and not word.isupper():  # "I" and shouting are no names
-                lead[word.lower()] += 1
-    return {word for word, count in lead.items() if count > 0}
+                surplus[word.lower()] += 1
+    return {word for word, count in surplus.items() if count > 0}
 
 
 def _has_case(text: str) -> bool:
     return 2 * len(regex.findall(r"[\p{Lu}\p{Ll}]", text)) >= len(regex.findall(r"\p{L}", text))
 
 
-def function_words(texts: Sequence[str], narratives: Sequence[str], kept: int) -> Altered:
+def function_words(texts: Sequence[Text], kept: int) -> Altered:
     """Mask all but the commonest words, as in Stamatatos's text distortion (2017).
 
     A word is ranked by its median rate over the narratives, so one book's hero is not among them.
     """
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for text, narrative in zip(texts, narratives, strict=True):
-        counts[narrative].update(words(text))
+    for each in texts:
+        counts[each.narrative].update(words(each.text))
     rates = defaultdict(list)
     for own in counts.values():
         total = own.total()
         for word, count in own.items():
             rates[word].append(count / total)
-    # Short narratives lack even common words. There the median is 0, and their number decides.
+    # Short narratives lack even common words, whose median rate is then 0. Such ties go to the
+    # word that is in more narratives.
     middle = len(counts) // 2
     rank = {
         word: (sorted(own, reverse=True)[middle] if len(own) > middle else 0, len(own))
@@ -95,13 +97,13 @@ def function_words(texts: Sequence[str], narratives: Sequence[str], kept: int) -
     def mask(word: str) -> str:
         return word if word.casefold() in common else MASK
 
-    altered = [replace_words(text, mask) for text in texts]
+    altered = [replace_words(each.text, mask) for each in texts]
     left = sum(own[word] for own in counts.values() for word in common)
     share = 1 - left / sum(own.total() for own in counts.values())
     return Altered(list(altered), remark=f"{share:.0%} of the words were masked")
 
 
-def nameless(texts: Sequence[str]) -> Altered:
+def nameless(texts: Sequence[Text]) -> Altered:
     names, masked = _names(texts), 0
 
     def mask(match: regex.Match[str]) -> str:
@@ -110,8 +112,8 @@ def nameless(texts: Sequence[str]) -> Altered:
         masked += is_name
         return MASK if is_name else match[0]
 
-    altered = [_WORD.sub(mask, text) if names and _has_case(text) else None for text in texts]
-    share = masked / max(1, sum(len(words(text)) for text in texts))
+    altered = [_WORD.sub(mask, t.text) if names and _has_case(t.text) else None for t in texts]
+    share = masked / max(1, sum(len(words(each.text)) for each in texts))
     remark = f"{share:.1%} of the words were masked"
     if share > MANY_NAMES:
         remark += ", so capitals probably mark more than names here, as they do in German"

@@ -19,7 +19,7 @@ from narrative_layers.corpus.sections import COPYRIGHT, Paragraph, Section, find
 from narrative_layers.files import tidy
 from narrative_layers.formats.origins import Reason
 
-LONGEST_ASIDE = 1_000  # in characters: a credit or an epigraph
+LONGEST_ASIDE = 1_000  # the most characters in a credit or an epigraph
 
 _CREDIT = re.compile(
     r"(?i)project gutenberg|\be-?text\b|proofreading team|transcriber\W?s? note|all rights reserved"
@@ -77,15 +77,15 @@ def _prose(section: Section, marks: set[str], is_edition: bool, cuts: Cuts) -> I
 
 
 def _read_volume(
-    text: str, edition: Volume | None, author: str, bounds: Bounds, cuts: Cuts
+    text: str, volume: Volume, author: str, bounds: Bounds, cuts: Cuts
 ) -> Iterator[Stretch]:
-    text = without_insertions(rejoin_words(text), bool(edition), cuts)
+    text = without_insertions(rejoin_words(text), volume.is_edition, cuts)
     text, marks = without_note_marks(text, cuts)
     sections = find_sections(text)
     start, end, additions = 0, len(sections), set[int]()
-    if edition:
-        authors = [author, edition.header.get("Author", "")]
-        work, additions = find_work(sections, authors, edition.header.get("Title", ""))
+    if volume.is_edition:
+        authors = [author, volume.header.get("Author", "")]
+        work, additions = find_work(sections, authors, volume.header.get("Title", ""))
         # Where the user has said where the text starts or ends, no rule moves that.
         start, end = start if bounds.start else work.start, end if bounds.end else work.stop
 
@@ -96,7 +96,7 @@ def _read_volume(
     for index, section in enumerate(sections[start:end], start):
         if index in additions:
             cut([section], Reason.NOTES)
-        elif prose := list(_prose(section, marks, bool(edition), cuts)):
+        elif prose := list(_prose(section, marks, volume.is_edition, cuts)):
             yield prose
     cut(sections[end:], Reason.BACK_MATTER)
 
@@ -104,15 +104,16 @@ def _read_volume(
 def read_book(book: str, author: str, bounds: Bounds, cuts: Cuts) -> list[Stretch]:
     text = tidy(without_running_heads(book, cuts))
     first, last = bounds.find(text)
+    volumes = find_volumes(text)
     # The user's start and end hold even where they lie outside Gutenberg's markers.
-    if (volumes := find_volumes(text)) and bounds.start:
+    if bounds.start:
         volumes[0] = replace(volumes[0], start=min(volumes[0].start, first))
-    if volumes and bounds.end:
+    if bounds.end:
         volumes[-1] = replace(volumes[-1], end=max(volumes[-1].end, last))
     stretches: list[Stretch] = []
     position = 0
-    for volume in list[Volume | None](volumes) or [None]:
-        start, end = (volume.start, volume.end) if volume else (0, len(text))
+    for volume in volumes:
+        start, end = volume.start, volume.end
         cuts.add(text[position:start], Reason.LICENCE)
         position = end
         own_start, own_end = (min(max(start, place), end) for place in (first, last))

@@ -1,4 +1,4 @@
-"""The words at which, by the user's account, a file's text starts and ends."""
+"""The columns `start` and `end` of the user's metadata: the first and last words to read."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from narrative_layers.corpus.cuts import Span
 
 
 def _is_whole(found: re.Match[str]) -> bool:
-    """Chinese has no spaces, so only a digit or a letter with a case shows that a word goes on."""
+    """Whether the match cuts no word in two. Chinese has no spaces between words, so only a digit
+    or a letter that has a case counts as part of the same word."""
     start, end = found.span()
     neighbours = found.string[max(0, start - 1) : start] + found.string[end : end + 1]
     return neighbours.lower() == neighbours.upper() and not re.search(r"\d", neighbours)

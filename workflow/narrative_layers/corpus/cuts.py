@@ -1,4 +1,4 @@
-"""The account of what is removed from a file. Every removal goes through it."""
+"""What is removed from a file, and why. Every removal is counted here."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -15,8 +15,12 @@ Span = tuple[int, int]  # where a part of a text starts and ends
 
 @dataclass
 class Cuts:
-    words: Counter[Reason] = field(default_factory=Counter)
-    large: list[str] = field(default_factory=list)
+    """One row of cleaning.csv."""
+
+    file: str = ""
+    words_kept: int = 0
+    words: Counter[Reason] = field(default_factory=Counter)  # those removed
+    large: list[str] = field(default_factory=list)  # a description of each large cut
 
     def add(self, text: str, reason: Reason) -> None:
         count = count_words(text)
@@ -32,12 +36,14 @@ class Cuts:
             kept.append(text[position:start])
             self.add(text[start:end], reason)
             position = end
-        return _closed_up([*kept, text[position:]]) if kept else text
+        return _rejoined([*kept, text[position:]]) if kept else text
 
 
-def _closed_up(pieces: list[str]) -> str:
-    """Where two pieces meet, the larger break stands, so that a cut makes no paragraph of its own
-    and joins no two words."""
+def _rejoined(pieces: list[str]) -> str:
+    """The text on both sides of each cut, with the larger of the two gaps between them.
+
+    Keeping both gaps could make a new paragraph, and keeping neither could join two words.
+    """
     joined: list[str] = []
     gap = ""  # the white space since the last words
     for piece in pieces:

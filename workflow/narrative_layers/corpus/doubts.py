@@ -5,17 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import median
 
+from narrative_layers.corpus.cuts import Cuts
 from narrative_layers.corpus.labels import some_of
 from narrative_layers.corpus.overlap import count_words
-from narrative_layers.corpus.source import Account
+from narrative_layers.corpus.overview import authors_by_narrative
 from narrative_layers.formats.corpus import Text
 from narrative_layers.formats.origins import Reason
 
 LARGE_LOSS = 0.1  # of a file's words, not counting its licence
 FAR_SHORTER = 0.1  # of the median text's length
-COMMON_MARK = 0.25  # of the other authors' texts have it
-FEWEST_EXPECTED = 8  # texts with a mark, for it to be no chance that an author has none
-NAMED = 5
+# An author's lack of a mark, such as the apostrophe, is suspect if this share of the other texts
+# have it, and if at that rate this many of the author's own texts would.
+COMMON_MARK = 0.25
+FEWEST_EXPECTED = 8
+NAMED = 5  # the most examples in a warning
 
 _VOLUME_NUMBER = re.compile(
     r"(?i)\d+|(?<![^\W_])(?:[ivx]{1,4}|vol(?:ume)?|part|tome|band)(?![^\W_])"
@@ -42,15 +45,15 @@ _MARKS = {
 }
 
 
-def large_losses(accounts: Sequence[Account], table: str) -> Iterator[str]:
+def large_losses(files: Sequence[Cuts], table: str) -> Iterator[str]:
     losses = []
-    for account in accounts:
-        removed = account.cuts.words.copy()
+    for cuts in files:
+        removed = cuts.words.copy()
         del removed[Reason.LICENCE]
-        share = removed.total() / max(1, removed.total() + account.words_kept)
+        share = removed.total() / max(1, removed.total() + cuts.words_kept)
         if share >= LARGE_LOSS:
             reason = removed.most_common(1)[0][0].replace("_", " ")
-            losses.append((share, f"{account.file} ({share:.0%}, above all {reason})"))
+            losses.append((share, f"{cuts.file} ({share:.0%}, above all {reason})"))
     if losses:
         worst = some_of([name for _, name in sorted(losses, reverse=True)], NAMED)
         yield (
@@ -61,17 +64,14 @@ def large_losses(accounts: Sequence[Account], table: str) -> Iterator[str]:
 
 def _titles_by_author(texts: Sequence[Text]) -> dict[str, list[str]]:
     """Only the narratives that one author tells."""
-    tellers = defaultdict(set)
-    for text in texts:
-        tellers[text.narrative].add(text.author)
     titles = defaultdict(list)
-    for title, (author, *others) in tellers.items():
+    for title, (author, *others) in authors_by_narrative(texts).items():
         if not others:
             titles[author].append(title)
     return titles
 
 
-def _alike(titles_by_stem: dict[tuple[str, ...], list[str]]) -> list[str]:
+def _same_stem(titles_by_stem: dict[tuple[str, ...], list[str]]) -> list[str]:
     return [" / ".join(titles[:2]) for titles in titles_by_stem.values() if titles[1:]]
 
 
@@ -79,22 +79,20 @@ def _words_of(title: str) -> list[str]:
     return re.findall(r"[^\W_]+", title.casefold())
 
 
-def _titles_with_authors_ending(titles: dict[str, list[str]]) -> Iterator[str]:
+def _titles_marked_by_author(titles: dict[str, list[str]]) -> Iterator[str]:
+    """Such as "Amazon-adv" and "Amazon-int", where all of an author's titles end or start alike."""
     by_stem = defaultdict(list)
     for author, own in titles.items():
         parts = [_words_of(title) for title in own]
         for edge in (-1, 0):
             shared = {words[edge] if words[1:] else "" for words in parts}
-            if (
-                len(shared) == 1
-                and (word := shared.pop())
-                and (own[1:] or word in author.casefold())
-            ):
+            word = shared.pop() if len(shared) == 1 else ""
+            if word and (own[1:] or word in author.casefold()):
                 parts = [words[1:] if edge == 0 else words[:-1] for words in parts]
         for title, words in zip(own, parts, strict=True):
             if words != _words_of(title):
                 by_stem[tuple(words)].append(title)
-    if pairs := _alike(by_stem):
+    if pairs := _same_stem(by_stem):
         yield (
             "These titles differ only by a word that marks their author, but count as unrelated "
             f"works: {some_of(pairs, 3)}. If they tell one story, the results are wrong "
@@ -110,7 +108,9 @@ def _titles_with_volume_number(titles: dict[str, list[str]]) -> Iterator[str]:
                 by_stem[stem].append(title)
                 authors[stem].add(author)
     # Where several authors have a "letter 1" and a "letter 2", the numbers name no volumes.
-    if pairs := _alike({stem: same for stem, same in by_stem.items() if len(authors[stem]) == 1}):
+    if pairs := _same_stem(
+        {stem: same for stem, same in by_stem.items() if len(authors[stem]) == 1}
+    ):
         yield (
             "These titles by one author differ only by a number, but count as separate works: "
             f"{some_of(pairs, NAMED)}. If they are volumes of one story, their common names "
@@ -157,7 +157,7 @@ def _missing_marks(texts: Sequence[Text]) -> Iterator[str]:
 def find_doubts(texts: Sequence[Text]) -> list[str]:
     titles = _titles_by_author(texts)
     return [
-        *_titles_with_authors_ending(titles),
+        *_titles_marked_by_author(titles),
         *_titles_with_volume_number(titles),
         *_short_texts(texts),
         *_markup(texts),

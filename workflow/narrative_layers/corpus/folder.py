@@ -9,11 +9,11 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from narrative_layers.corpus.bounds import Bounds
-from narrative_layers.corpus.labels import further_labels, some_of
+from narrative_layers.corpus.labels import MISSING, further_labels, some_of
 from narrative_layers.corpus.patterns import Labels, match_paths, suggest_pattern
+from narrative_layers.corpus.settings import Table
 from narrative_layers.corpus.sheets import MissingColumnError, read_records
 from narrative_layers.corpus.tei import is_tei
-from narrative_layers.corpus.wide import MISSING
 from narrative_layers.errors import UserError
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.limits import MAX_BOOK_BYTES, MAX_FILES, MAX_FOLDER_BYTES
@@ -47,12 +47,12 @@ def _names(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[str]:
             yield entry.name
 
 
-def _in_reading_order(name: str) -> list[str]:
+def _natural_order(name: str) -> list[str]:
     """So that volume 10 follows volume 9."""
     return [re.sub(r"\d+", lambda number: number[0].zfill(9), name), name]
 
 
-def _by_usual_names(name: str) -> Labels:
+def _labels_from_name(name: str) -> Labels:
     """From AUTHOR_TITLE.txt or AUTHOR/TITLE.txt."""
     path = PurePosixPath(name)
     author, title = (path.parent.name, path.stem) if "/" in name else path.stem.partition("_")[::2]
@@ -69,7 +69,9 @@ def _read_metadata(table: Path, encoding: str, folder: Path, names: list[str]) -
             known.setdefault(str(form), set()).add(name)
     rows: dict[str, Labels] = {}
     try:
-        records = list(read_records(table, ["file"], [*FACTORS, "start", "end"], encoding, None))
+        records = read_records(
+            table, Table(encoding=encoding), ["file"], [*FACTORS, "start", "end"]
+        )
     except MissingColumnError as error:
         raise UserError(
             f"{table}: no column 'file' among {str(error.header)[:200]}. Give that header to the "
@@ -79,7 +81,7 @@ def _read_metadata(table: Path, encoding: str, folder: Path, names: list[str]) -
         row = {k: v for k, v in further_labels(record, ()).items() if v not in MISSING}
         given = row.pop("file", "").replace("\\", "/").removeprefix("./")
         fitting = known.get(given) or known.get(given.removeprefix(f"{folder.name}/"), set())
-        fitting = fitting & {given} or fitting
+        fitting = fitting & {given} or fitting  # a whole path wins over a bare name
         place = f"{table}, row {number}: {given!r}"
         if not fitting:
             raise UserError(
@@ -113,8 +115,11 @@ def _check_sizes(folder: Path, files: list[File]) -> None:
 def list_files(
     folder: Path, pattern: str | None, table: str | None, encoding: str
 ) -> tuple[list[File], list[str]]:
-    """The files to read, and the names of those that are passed over."""
-    names = sorted(islice(_names(folder), MAX_FILES + 1), key=_in_reading_order)
+    """The files to read, and the names of those that are passed over.
+
+    `pattern` is the setting `files`, and `table` the setting `metadata`.
+    """
+    names = sorted(islice(_names(folder), MAX_FILES + 1), key=_natural_order)
     if len(names) > MAX_FILES:
         raise UserError(f"{folder} has over {MAX_FILES:,} files. Use a sample of them.")
     rows = {}
@@ -133,7 +138,7 @@ def list_files(
         is_xml = name.lower().endswith(_XML)
         if name.lower().endswith(_DOCUMENTS) or (is_xml and not is_tei(path)):
             continue
-        labels = ({} if is_xml else _by_usual_names(name)) | further_labels(fields, ())
+        labels = ({} if is_xml else _labels_from_name(name)) | further_labels(fields, ())
         labels |= (row := rows.get(name, {}))
         bounds = Bounds(*(labels.pop(key) if key in row else "" for key in ("start", "end")))
         if not is_xml and not labels.keys() >= {*FACTORS}:

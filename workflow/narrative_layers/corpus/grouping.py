@@ -1,52 +1,29 @@
-"""The settings `by` and `within`, which give each text's further labels a part in the analysis."""
+"""Whether the labels that the settings `by` and `within` name can divide the texts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
 
-from narrative_layers.corpus.labels import clean_label, label_name, some_of
+from narrative_layers.corpus.labels import clean_label, some_of
 from narrative_layers.errors import UserError
 from narrative_layers.formats.corpus import Text
 from narrative_layers.limits import MAX_GROUPS
 
 
-def _value(labels: Mapping[str, str], wanted: str | None) -> str:
-    found = (value for name, value in labels.items() if label_name(name) == wanted)
-    return next(found, "")
-
-
-@dataclass(frozen=True)
-class Grouping:
-    by: str | None = None
-    within: str | None = None
-
-    def group_of(self, labels: Mapping[str, str]) -> str:
-        return _value(labels, self.by)
-
-    def applied_to(self, text: Text) -> Text:
-        return replace(
-            text, group=self.group_of(text.labels), within=_value(text.labels, self.within)
+def check_by(name: str, texts: Sequence[Text]) -> Iterator[str]:
+    """Refuse a label that cannot serve, and give a remark on texts that are in no group."""
+    groups = _values_of("by", name, texts)
+    if not 1 < len(groups) <= MAX_GROUPS:
+        raise UserError(
+            f"by: the label {name} needs 2 to {MAX_GROUPS} values, and has "
+            f"{len(groups):,} ({some_of(groups, 5)}). Choose another, or merge some."
         )
-
-    def check(self, texts: Sequence[Text]) -> Iterator[str]:
-        """Refuse labels that cannot serve, and give a remark on texts that are left out."""
-        if self.by:
-            groups = _values_of("by", self.by, texts)
-            if not 1 < len(groups) <= MAX_GROUPS:
-                raise UserError(
-                    f"by: the label {self.by} needs 2 to {MAX_GROUPS} values, and has "
-                    f"{len(groups):,} ({some_of(groups, 5)}). Choose another, or merge some."
-                )
-            if unlabelled := [text.id for text in texts if not text.group]:
-                named = some_of(unlabelled, 5)
-                yield f"These texts have no {self.by}, and count only among all texts: {named}."
-        if self.within:
-            _values_of("within", self.within, texts)
-            _check_within(self.within, texts)
+    if unlabelled := [text.id for text in texts if not text.group]:
+        named = some_of(unlabelled, 5)
+        yield f"These texts have no {name}, and count only among all texts: {named}."
 
 
 def _values_of(setting: str, name: str, texts: Sequence[Text]) -> list[str]:
-    values = [v for v in dict.fromkeys(_value(text.labels, name) for text in texts) if v]
+    values = dict.fromkeys(text.labels[name] for text in texts if name in text.labels)
     if not values:
         known = some_of(dict.fromkeys(name for text in texts for name in text.labels))
         advice = f"Choose from {known}" if known else "Add a column, or use `files` or `metadata`"
@@ -58,7 +35,8 @@ def _values_of(setting: str, name: str, texts: Sequence[Text]) -> list[str]:
         raise UserError(f"{setting}: {error}.") from None
 
 
-def _check_within(name: str, texts: Sequence[Text]) -> None:
+def check_within(name: str, texts: Sequence[Text]) -> None:
+    _values_of("within", name, texts)
     if unlabelled := dict.fromkeys(f"{t.narrative}/{t.author}" for t in texts if not t.within):
         raise UserError(f"within: these have no {name}: {some_of(unlabelled, 5)}. Fill it in.")
     of_cell: dict[tuple[str, str], str] = {}

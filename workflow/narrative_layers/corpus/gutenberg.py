@@ -6,7 +6,7 @@ from itertools import pairwise
 
 # In characters.
 LONGEST_LICENCE = 25_000
-LONGEST_SILENCE = 4_000  # within a licence, between two mentions of the project
+LONGEST_GAP = 4_000  # within a licence, between two mentions of the project
 
 # Today's markers, and those of the 1990s, whose small print may come first or last.
 _MARKER = re.compile(
@@ -28,13 +28,14 @@ class Volume:
     start: int
     end: int
     header: dict[str, str]  # "Title" and "Author", where the file states them
+    is_edition: bool = True  # False for a file without Project Gutenberg's markers
 
 
 def _length_of_licence(mentions: list[int]) -> int:
     """How far a licence reaches, given the distances of its mentions from where it begins."""
     reach = 0
     for mention in mentions:
-        if mention - reach > LONGEST_SILENCE:
+        if mention - reach > LONGEST_GAP:
             break
         reach = mention
     return reach
@@ -54,32 +55,33 @@ def _before_licence(text: str, start: int, end: int) -> int:
     return max(start, text.rfind("\n", start, end - length)) if length else end
 
 
-def _is_fenced_off(text: str, start: int, end: int, below: str | None) -> bool:
-    """Whether a marker says that this is no part of the book, and nothing suggests otherwise."""
+def _is_marked_as_outside(text: str, start: int, end: int, below: str | None) -> bool:
+    """Whether a marker puts this short text outside the book. A text that mentions the project is
+    not judged here, because the caller can trim the licence from it and keep the rest."""
     is_marked = below == "start" or text.endswith("***", 0, start)
     return is_marked and end - start <= LONGEST_LICENCE and not _MENTION.search(text, start, end)
 
 
 def find_volumes(text: str) -> list[Volume]:
-    """None, if the text has no marker of Project Gutenberg's."""
-    # A marker is found by the line break before it, so the places below are one too high.
+    """The parts of the text that lie outside the licences, in order. There is at least one."""
+    # A marker follows a line break. One is added for the first line, which shifts each place by 1.
     markers = [
         (m.lastgroup, max(0, m.start() - 1), m.end() - 1) for m in _MARKER.finditer(f"\n{text}")
     ]
     if not markers:
-        return []
+        return [Volume(0, len(text), {}, is_edition=False)]
     volumes, header_start = [], 0
     edges = [(None, 0, 0), *markers, (None, len(text), len(text))]
     for (above, _, start), (below, end, _) in pairwise(edges):
         is_outside = above != "start" and below != "end"
-        if is_outside and _is_fenced_off(text, start, end, below):
+        if is_outside and _is_marked_as_outside(text, start, end, below):
             continue
         # The owner may have joined other text to an edition, with only the licence between them.
         if above != "start":
             start = _after_licence(text, start, end)
         if below == "start":
             end = _before_licence(text, start, end)
-        if len(text[start:end].strip()) > (LONGEST_SILENCE if is_outside else 0):
+        if len(text[start:end].strip()) > (LONGEST_GAP if is_outside else 0):
             volumes.append(Volume(start, end, dict(_FIELD.findall(text, header_start, start))))
             header_start = end
     return volumes or [Volume(0, 0, {})]

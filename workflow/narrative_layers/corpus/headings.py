@@ -14,7 +14,8 @@ NUMBERED = regex.compile(
 )
 NUMERAL = regex.compile(r"[-(\[]?(?:[IVXLC]+|\d+)[-.)\]]?")
 
-# What may come before the words below. "The Note" and "A Musical Note" would be stories.
+# What may come before a word such as "Preface", as in "Translator's Preface". The list is short,
+# because "The Note" and "A Musical Note" would be stories.
 _QUALIFIED = r"""[\W_]{0,9} (?: (?:the|an?)\ (?!(?:note|advertisement|memoir)\W*$) )?
     (?: (?: table\ of|list\ of|(?!author)\w+['\u2019]s|introductory|prefatory|explanatory
           | editorial|biographical|bibliographical|historical|critical )\ )?"""
@@ -25,7 +26,7 @@ _ESSAY = r"""(?: preface|foreword|introduction|dedication|acknowledge?ments?|adv
 _LIST = r"""(?: contents|illustrations|dramatis\ person\w+|characters|persons(?:\ \w+){0,3}
     | table\ des\ matières|personnages|inhalt\w*|personen|[ií]ndice|personajes )"""
 _FLAGS = regex.IGNORECASE | regex.VERBOSE
-# Under these stands what was added to the work, most often by someone else.
+# The headings of what was added to the work, most often by someone else.
 ESSAY = regex.compile(rf"{_QUALIFIED}{_ESSAY}(?:[\W_]*|\ (?:by|to\ the\ \w+\ edition)\b.*)", _FLAGS)
 LIKE_AN_ESSAY = regex.compile(rf"{_QUALIFIED}{_ESSAY}\b", _FLAGS)  # "Notes on Lamia"
 LIST = regex.compile(rf"{_QUALIFIED}{_LIST}[\W_]*", _FLAGS)

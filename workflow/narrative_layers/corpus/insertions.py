@@ -12,7 +12,8 @@ from narrative_layers.formats.origins import Reason
 
 # In characters.
 LONGEST_BRACKET = 10_000  # beyond this, two stray brackets would only seem to be a pair
-LONGEST_USUAL_SPEECH = 800
+LONGEST_USUAL_SPEECH = 800  # a play names a speaker at least this often
+
 FEWEST_SPEECHES = 10
 
 # The marks of footnotes: [1], [A], [45:A], {1}, <1> and (*1).
@@ -53,7 +54,8 @@ def _bracketed(text: str, brackets: str) -> list[Span]:
 
 
 def _is_label(found: regex.Match[str]) -> bool:
-    """A name that only ends a wrapped sentence is none, nor is a paragraph such as "No."."""
+    """Whether this names a speaker. The last word of a wrapped sentence can look the same, and so
+    can a heading or a paragraph such as "No."."""
     text, name = found.string, found["name"]
     is_paragraph = text.startswith("\n\n", found.end()) and not name.isupper()
     return not (text[found.start() - 1].islower() or is_paragraph or is_stock_heading(name))
@@ -81,7 +83,7 @@ def _in_brackets(text: str, opening: re.Pattern[str]) -> list[Span]:
 def _directions(text: str, brackets: str) -> Iterator[Span]:
     for start, end in _bracketed(text, brackets):
         if not _NOTE_MARK.fullmatch(text, start, end):
-            # Between two sentences, the stop, colon or dash that follows is the direction's own.
+            # A stop, colon or dash after a direction goes with it, unless it is in mid-sentence.
             is_in_sentence = text[max(0, start - 2) : start].strip().isalnum()
             own = None if is_in_sentence else _AFTER_DIRECTION.match(text, end)
             yield start, own.end() if own else end

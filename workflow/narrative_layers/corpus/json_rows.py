@@ -7,8 +7,10 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
+from narrative_layers.errors import UserError
 from narrative_layers.limits import MAX_BOOK_BYTES
 
 Pairs = tuple[tuple[str, Any], ...]  # an object's keys and values; a key may be there twice
@@ -17,16 +19,13 @@ Pairs = tuple[tuple[str, Any], ...]  # an object's keys and values; a key may be
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, object_pairs_hook=tuple)
 _BEFORE_ITEM = re.compile(r"\s*+[\[,]?\s*+")
 _BEFORE_LINE = re.compile(r"\s*+")
+_ADVICE = "Write one array of objects in a .json file, or one JSON object a line."
 
 
-class BadRowError(ValueError):
-    pass
-
-
-def json_rows(pieces: Iterator[str], may_be_array: bool) -> Iterator[tuple[int, Pairs]]:
+def json_rows(path: Path, pieces: Iterator[str]) -> Iterator[tuple[int, Pairs]]:
     """Each object with its place in the array, or the number of its line."""
     text, position, number = next(pieces, ""), 0, 1
-    is_array = may_be_array and text.lstrip().startswith("[")
+    is_array = path.suffix.lower() == ".json" and text.lstrip().startswith("[")
     while gap := (_BEFORE_ITEM if is_array else _BEFORE_LINE).match(text, position):
         row = number + (0 if is_array else gap[0].count("\n"))
         try:
@@ -38,16 +37,16 @@ def json_rows(pieces: Iterator[str], may_be_array: bool) -> Iterator[tuple[int, 
             # The object may go on in the next pieces. Taking more each time keeps this linear.
             text, position = text[position:], 0
             if len(text) > MAX_BOOK_BYTES:
-                raise BadRowError(
-                    f"row {row}: no object ends within {MAX_BOOK_BYTES // 2**20} MB"
-                ) from None
+                cause = f"no object ends within {MAX_BOOK_BYTES // 2**20} MB"
+                raise UserError(f"{path}, row {row}: {cause}. {_ADVICE}") from None
             megabytes = min(len(text), MAX_BOOK_BYTES - len(text)) // 2**20
             if more := "".join(islice(pieces, 1 + megabytes)):
                 text += more
                 continue
             if re.fullmatch(r"\s*+\[?\s*+\]\s*" if is_array else r"\s*", text):
                 return
-            raise BadRowError(f"row {row}: {getattr(error, 'msg', error)}") from None
+            cause = getattr(error, "msg", str(error))
+            raise UserError(f"{path}, row {row}: {cause}. {_ADVICE}") from None
         yield row, pairs
         number = row + (1 if is_array else text.count("\n", gap.end(), end))
         position = end

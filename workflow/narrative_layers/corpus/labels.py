@@ -6,12 +6,15 @@ from collections.abc import Collection, Mapping
 
 from narrative_layers.files import tidy
 
+MISSING = ("NA", "#N/A")  # how R and Excel write a missing value
+
 
 def _one_line(cell: str) -> str:
     return " ".join(re.sub("[\u200b\ufeff]", "", tidy(cell)).split())
 
 
 def clean_label(cell: str, factor: str, spellings: dict[tuple[str, str], str]) -> str:
+    """`spellings` collects the labels seen so far, so that two which differ in case are caught."""
     label = _one_line(cell)
     if not label:
         raise ValueError(f"the {factor} is empty. Fill it in (unmerge cells), or delete the row")

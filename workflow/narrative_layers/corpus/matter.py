@@ -18,11 +18,11 @@ from narrative_layers.corpus.sections import Section
 
 # As shares of the book.
 LARGEST_ESSAY = 0.25  # unless it names the author, a longer one is the work itself
-LARGEST_INTERRUPTION = 0.1  # of front or back matter, by sections that show no sign of being it
+LARGEST_INTERRUPTION = 0.1  # this much ordinary text ends the search for front or back matter
 LARGEST_AFTERWORD = 0.05  # after "The End"
 LARGEST_TITLE_PAGES = 0.02
 # In characters.
-LONGEST_SCRAP = 500
+LONGEST_SCRAP = 500  # a section of a title page
 LONGEST_LIST = 4_000
 SHORTEST_CHAPTER = 1_000
 CHARACTERS_A_MENTION = 3_000  # an essay on the author gives the name at least this often
@@ -46,8 +46,10 @@ def _is_numbered(heading: str) -> bool:
 
 
 def _names_of_section(headings: list[str], title: str) -> list[str]:
-    """The last headings, without the book's title. A chapter may be called "Introduction", so
-    what follows a number is left out too, unless so many are numbered that they list the contents.
+    """The last three headings above a section, other than the book's title.
+
+    A heading that follows a number is left out, because a chapter may be called "Introduction".
+    Three or more numbers in a row are a table of contents, though, and number no chapter here.
     """
     is_list = sum(map(_is_numbered, headings)) > 2
     return [
@@ -81,7 +83,7 @@ def _signs(section: Section, book_size: int, surname: re.Pattern[str], title: st
 
 
 def _mark_subsections(sections: list[Section], signs: list[Signs], book_size: int) -> None:
-    """What a major heading such as "Notes" says of its section, it says of the parts of it."""
+    """If a major heading such as "Notes" marks an addition, its subsections are additions too."""
     majors = [index for index, section in enumerate(sections) if section.is_major]
     for start, end in pairwise([*majors, len(sections)]):
         parts = signs[start:end]
@@ -91,20 +93,23 @@ def _mark_subsections(sections: list[Section], signs: list[Signs], book_size: in
             signs[start:end] = [replace(p, is_addition=True, may_be_addition=True) for p in parts]
 
 
-def _reach(signs: Iterable[Signs], book_size: int, from_front: bool, by_name: bool) -> int:
-    """How many sections from one end of the book are mostly additions.
+def _count_added(signs: Iterable[Signs], book_size: int, from_front: bool, by_name: bool) -> int:
+    """How many sections at one end of the book are front or back matter.
 
-    Going inwards, `lead` is by how much the additions outweigh the rest. The cut is at its peak.
+    We walk inwards, adding the length of each section that seems added and subtracting that of
+    the others. The cut is where this sum, `lead`, is highest.
     """
     lead = best = reach = 0
-    # The name counts only below a heading such as "Notes". From the back, that heading comes last.
+    # With `by_name`, naming the author often is a sign too, but only below a heading such as
+    # "Notes". From the back we meet that heading last, so the name has to count from the start.
     name_counts = by_name and not from_front
     for count, section in enumerate(signs, 1):
         if from_front and section.is_chapter:
             break
         name_counts |= by_name and section.may_be_addition
         is_added = section.may_be_addition or (name_counts and section.is_about_author)
-        # A plain addition is removed wherever it stands, so its length need carry no other with it.
+        # A section that is plainly added goes anyway. Its weight is capped, so that a long index
+        # cannot pull a real chapter into the cut.
         weight = min(section.size, LONGEST_LIST) if section.is_addition else section.size
         lead += weight if is_added else -weight
         if lead >= best and (is_added if from_front else section.may_be_addition):
@@ -134,10 +139,10 @@ def find_work(sections: list[Section], authors: list[str], title: str) -> tuple[
     signs = [_signs(section, book_size, name, title) for section in sections]
     _mark_subsections(sections, signs, book_size)
     for by_name in (True, False):
-        start = _reach(signs, book_size, True, by_name)
-        end = len(signs) - _reach(reversed(signs[start:]), book_size, False, by_name)
+        start = _count_added(signs, book_size, True, by_name)
+        end = len(signs) - _count_added(reversed(signs[start:]), book_size, False, by_name)
         work, rest = signs[start:end], signs[:start] + signs[end:]
-        # In a memoir, the work itself names its author.
+        # In a memoir the work itself names its author, so we try again without that sign.
         if work and _rate_of_mentions(rest) >= MORE_MENTIONS * _rate_of_mentions(work):
             break
     if not any(section.size for section in work):

@@ -8,20 +8,20 @@ import regex
 
 RUN_LENGTH = 4
 FRAGMENT_LETTERS = 5
-_TEXTS_IN_MIND = 64  # each check of a reply reads it, and its excerpt, again
+_CACHED_TEXTS = 64  # each check of a reply reads it, and its excerpt, again
 
 # Scripts without spaces are cut into pieces that are about as long as a word. Each cut depends on
 # the letters beside it alone, so that the same phrase gives the same pieces wherever it stands.
-_THAI_AND_KIN = r"\p{Line_Break=Complex_Context}"
+_THAI_LIKE = r"\p{Line_Break=Complex_Context}"  # also Lao, Khmer and Burmese
 _SYLLABLE_START = r"\p{Logical_Order_Exception}|\p{L}[\p{M}\u0e30\u0e32\u0e33\u0eb0\u0eb2]"
-_SPACED = rf"[\w--[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}{_THAI_AND_KIN}]]"
+_SPACED = rf"[\w--[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}{_THAI_LIKE}]]"
 _WORD = regex.compile(
     rf"""
       {_SPACED}+(?:'{_SPACED}+)*
     | \p{{Han}}\p{{M}}*
     | \p{{Hiragana}}[\p{{Hiragana}}\u30fc]{{0,3}}
     | \p{{Katakana}}[\p{{Katakana}}\u30fc]*
-    | \p{{Logical_Order_Exception}}?{_THAI_AND_KIN}(?:(?!{_SYLLABLE_START}){_THAI_AND_KIN})*
+    | \p{{Logical_Order_Exception}}?{_THAI_LIKE}(?:(?!{_SYLLABLE_START}){_THAI_LIKE})*
     """,
     regex.VERBOSE | regex.VERSION1,
 )
@@ -54,7 +54,7 @@ def count_words(text: str) -> int:
     return len(_find_words(text))
 
 
-@lru_cache(maxsize=_TEXTS_IN_MIND)
+@lru_cache(maxsize=_CACHED_TEXTS)
 def _words(text: str) -> tuple[str, ...]:
     return tuple(_find_words(text.casefold()))
 
@@ -64,14 +64,14 @@ def words(text: str) -> list[str]:
     return list(_words(text))
 
 
-@lru_cache(maxsize=_TEXTS_IN_MIND)
+@lru_cache(maxsize=_CACHED_TEXTS)
 def spelt_out(text: str) -> str:
     """The words at about as many characters as English takes: a syllable's sign is tripled."""
     tripled: str = _SYLLABLE_SIGN.sub(r"\g<0>" * 3, " ".join(words(text)))
     return tripled
 
 
-@lru_cache(maxsize=_TEXTS_IN_MIND)
+@lru_cache(maxsize=_CACHED_TEXTS)
 def fragments(text: str) -> frozenset[str]:
     """Runs of five letters or spaces. Unlike words, they survive a change of tense or case."""
     letters = spelt_out(text)

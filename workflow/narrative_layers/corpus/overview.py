@@ -14,21 +14,28 @@ PASSAGES_SHOWN = 4
 WIDTH = 96
 
 
+def authors_by_narrative(texts: Sequence[Text]) -> dict[str, set[str]]:
+    authors = defaultdict(set)
+    for text in texts:
+        authors[text.narrative].add(text.author)
+    return authors
+
+
 def describe_design(texts: Sequence[Text]) -> str:
-    tellers = Counter(narrative for narrative, _ in {(t.narrative, t.author) for t in texts})
-    authors, shared = sorted({t.author for t in texts}), sum(n > 1 for n in tellers.values())
+    tellings = [len(own) for own in authors_by_narrative(texts).values()]
+    authors, shared = sorted({t.author for t in texts}), sum(n > 1 for n in tellings)
     if not shared:
         design = "nested: each narrative is a work by one author"
-    elif shared < len(tellers):
+    elif shared < len(tellings):
         design = (
             f"mixed: several authors tell {shared:,} of the narratives, and one tells each other"
         )
-    elif missing := len(tellers) * len(authors) - tellers.total():
+    elif missing := len(tellings) * len(authors) - sum(tellings):
         design = f"crossed, though {missing:,} pairings of narrative and author have no text"
     else:
         design = "crossed: every author tells every narrative"
     return (
-        f"{len(texts):,} texts: {len(tellers):,} narratives, {len(authors):,} authors "
+        f"{len(texts):,} texts: {len(tellings):,} narratives, {len(authors):,} authors "
         f"({some_of(authors)}). "
         f"The design is {design}."
     )

@@ -6,9 +6,9 @@ from collections import Counter
 from narrative_layers.corpus.cuts import Cuts
 from narrative_layers.formats.origins import Reason
 
-FEWEST_PAGES = 3  # that a running head is on, unless that is most of the pages
-LONGEST_HEAD = 100
-PRINTED_BREAKS = 0.03  # of lines; fewer than this end at the hyphen of a compound by chance
+FEWEST_PAGES = 3  # a running head is on this many pages, or on two in a very short text
+LONGEST_HEAD = 100  # in characters
+PRINTED_BREAKS = 0.03  # if a larger share of lines end in a hyphen, a printer split the words
 
 _LINE_END_HYPHEN = re.compile(r"-\n(?<=[^\W\d]-\n)[ \t]*+(?=([^\W\d]{1,40}))")
 _LAST_WORD = re.compile(r"[^\W\d]*+")
@@ -47,6 +47,7 @@ def rejoin_words(text: str) -> str:
         backwards = _LAST_WORD.match(text[max(0, found.start() - 40) : found.start()][::-1])
         halves.append((backwards[0][::-1].lower() if backwards else "", found[1].lower()))
     spellings.subtract(second for _, second in halves)
+    # How much more often the book has each word without its hyphen than with it.
     leads = [spellings[a + b] - spellings[f"{a}-{b}"] for a, b in halves]
     # Most transcribers break a line only at a real hyphen. Printers break it anywhere.
     votes = sum((lead > 0) - (lead < 0) for lead in leads)

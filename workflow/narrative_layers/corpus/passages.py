@@ -10,7 +10,8 @@ from narrative_layers.corpus.overlap import count_words
 LONGEST_SENTENCE = 300  # in words; more than this means that the text does not mark its sentences
 SHORTEST_STRETCH = 0.75  # of a passage
 
-# A missed end does no harm, so doubtful ones are passed over: "Capt. Hook" and '"Why?" I asked.'
+# Missing the end of a sentence does no harm, so doubtful ends are passed over, as in "Capt. Hook"
+# and '"Why?" I asked.'
 _SENTENCE_END = r"""
       (?: \. (?<!\b(?:\p{Lu}\p{Ll}{0,3}|MRS?|DR|ST|Messrs|viz|\p{L})\.) [\p{Pf}\p{Pi}"')_]*
         | [!?] (?:[\p{Pf}\p{Pi}"')_]+ (?=\s+[\p{Pi}\p{Ps}"']))?

@@ -41,7 +41,7 @@ def match_paths(pattern: str, paths: Collection[str]) -> dict[str, Labels]:
     divided alike, in the way that keeps the most files apart, and then gives the fewest authors.
     """
 
-    def disorder(matched: dict[str, Labels]) -> tuple[int, int, int]:
+    def cost(matched: dict[str, Labels]) -> tuple[int, int, int]:
         rows = [tuple(fields.items()) for fields in matched.values()]
         labels = {label for row in rows for label in row if label[0].casefold() != "narrative"}
         return -len(set(rows)), len(labels), -sum(len(value) for row in rows for _, value in row)
@@ -51,7 +51,7 @@ def match_paths(pattern: str, paths: Collection[str]) -> dict[str, Labels]:
         {path: found.groupdict() for path in paths if (found := regex.fullmatch(path))}
         for regex in shortest_or_longest
     )
-    return min(ways, key=disorder)
+    return min(ways, key=cost)
 
 
 def suggest_pattern(paths: Collection[str]) -> str:

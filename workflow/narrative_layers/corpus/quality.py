@@ -1,4 +1,7 @@
-"""Weak rewriting must be visible, or it passes for a finding about the encoder."""
+"""The rows of quality.csv: the texts' lengths, copying, retries and unknown tokens.
+
+Weak rewriting must be visible, or it passes for a finding about the encoder.
+"""
 
 from collections.abc import Sequence
 

@@ -60,7 +60,7 @@ def unwrapped(paragraph: str) -> str:
 
 
 def _is_in_capitals(line: str) -> bool:
-    """A line of Korean with "TV" in it has no small letters either."""
+    """`isupper` alone would also accept a line of Korean with "TV" in it."""
     return line.isupper() and 2 * sum(map(str.isupper, line)) > sum(map(str.isalpha, line))
 
 
@@ -78,23 +78,23 @@ def _paragraphs(text: str) -> Iterator[Paragraph]:
     lacks_blank_lines = lines.count("") < len(lines) / LONGEST_USUAL_PARAGRAPH
     paragraph, blank_lines = Paragraph([], 0), 0
     # These three describe the line above.
-    is_over, ends_sentence, breaks_off = True, True, False
+    ends_paragraph, ends_sentence, is_mid_sentence = True, True, False
     for line in lines:
         if not (content := line.strip(" \t*-_=~")):  # a row of stars or dashes counts as blank
             blank_lines += 1
             continue
-        is_apart = is_over or blank_lines > 0
+        is_apart = ends_paragraph or blank_lines > 0
         is_alone = not is_wrapped or ((is_apart or ends_sentence) and _stands_alone(content))
         # A page break or an inserted note can put blank lines in the middle of a sentence.
-        if (breaks_off and content[0].islower()) or not (is_apart or is_alone):
+        if (is_mid_sentence and content[0].islower()) or not (is_apart or is_alone):
             paragraph.lines.append(line)
         else:
             yield from [paragraph] if paragraph.lines else []
             paragraph = Paragraph([line], blank_lines)
         blank_lines, ends_sentence = 0, line[-1] in _LAST_MARKS
-        breaks_off = not is_alone and (line[-1].islower() or line[-1] == ",")
-        stops_short = len(line) < SHORTEST_WRAPPED_LINE and not breaks_off
-        is_over = is_alone or (lacks_blank_lines and stops_short)
+        is_mid_sentence = not is_alone and (line[-1].islower() or line[-1] == ",")
+        stops_short = len(line) < SHORTEST_WRAPPED_LINE and not is_mid_sentence
+        ends_paragraph = is_alone or (lacks_blank_lines and stops_short)
     yield from [paragraph] if paragraph.lines else []
 
 
@@ -117,19 +117,20 @@ def find_sections(text: str) -> list[Section]:
     """A section starts at a heading, or after more blank lines than paragraphs have."""
     paragraphs = list(_paragraphs(text))
     usual_gap = max(1, median_low([0, *(each.blank_lines_above for each in paragraphs)]))
-    shouts, runs_on = (_is_usual(trait, paragraphs) for trait in (_is_in_capitals, _is_unfinished))
+    all_capitals = _is_usual(_is_in_capitals, paragraphs)
+    unpunctuated = _is_usual(_is_unfinished, paragraphs)
 
     def is_heading(paragraph: Paragraph, is_set_off: bool) -> bool:
         if sum(map(len, paragraph.lines)) > LONGEST_HEADING:
             return False
         if _SPEECH.match(line := paragraph.text) or line.endswith(("!", "?")):
             return False
-        if (_is_in_capitals(line) and not shouts) or is_stock_heading(line):
+        if (_is_in_capitals(line) and not all_capitals) or is_stock_heading(line):
             return True
         if len(line) > LONGEST_TITLE or len(paragraph.lines) > 1:
             return False
         if _is_unfinished(line):
-            return not runs_on and (is_set_off or _is_in_title_case(line))
+            return not unpunctuated and (is_set_off or _is_in_title_case(line))
         return is_set_off and line.endswith(".") and _is_in_title_case(line)
 
     sections = [Section()]
@@ -138,7 +139,8 @@ def find_sections(text: str) -> list[Section]:
         is_major = paragraph.blank_lines_above > usual_gap + 1
         is_first = not sections[-1].paragraphs
         if is_heading(paragraph, is_far_below or is_first):
-            # The last entry of a table of contents is no heading of a major section below it.
+            # Headings in a row share a section, unless a wide gap parts them, as it does below a
+            # table of contents.
             if is_major or not is_first:
                 sections.append(Section(is_major=is_major))
             sections[-1].headings.append(paragraph.text)
@@ -146,5 +148,5 @@ def find_sections(text: str) -> list[Section]:
         if is_major and not is_first:
             sections.append(Section(is_major=True))
         sections[-1].paragraphs.append(paragraph)
-    # A heading needs something to head. Without that, it is a very short text.
+    # If every paragraph looked like a heading, the file is just a very short text.
     return sections if any(each.paragraphs for each in sections) else [Section([], paragraphs)]

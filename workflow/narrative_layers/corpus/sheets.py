@@ -5,18 +5,19 @@ import io
 import math
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from narrative_layers.corpus.json_rows import BadRowError, json_rows
+from narrative_layers.corpus.json_rows import Pairs, json_rows
+from narrative_layers.corpus.settings import Table
 from narrative_layers.errors import UserError, first_line
 from narrative_layers.files import decoded_pieces
-from narrative_layers.limits import MAX_TABLE_BYTES
+from narrative_layers.limits import MAX_TABLE_BYTES, MAX_TEXTS
 
 Line = tuple[int, list[str]]  # a row's number as a spreadsheet shows it, and its cells
-Record = tuple[int, dict[str, str]]
+Record = tuple[int, dict[str, str]]  # the same, with each cell under its `header_key`
 HEADER_SEARCH_ROWS = 50
 ENCODING_ADVICE = (
     "Save the file as UTF-8, or set table.encoding. Excel and older books mostly use cp1252."
@@ -34,27 +35,29 @@ def header_key(name: str) -> str:
 
 
 def read_records(
-    path: Path, required: list[str], optional: list[str], encoding: str, sheet: str | None
-) -> Iterator[Record]:
-    """Each non-blank row with its number, keyed by `header_key`."""
+    path: Path, table: Table, required: list[str], optional: list[str]
+) -> list[Record]:
+    """Each non-blank row with its number. `required` and `optional` are the headers in use."""
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise UserError(f"{path} is over {MAX_TABLE_BYTES // 2**20} MB. Use a sample of it.")
-    suffix = path.suffix.lower()
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        return _json_records(
-            path, decoded_pieces(path, encoding, ENCODING_ADVICE), required, optional
-        )
-    if suffix in (".parquet", ".pq"):
-        return _parquet_records(path, required, optional)
-    if suffix in (".xlsx", ".xlsm"):
-        lines = _workbook_lines(path, required, sheet)
-    elif suffix in (".csv", ".tsv", ".tab", ".txt"):
-        lines = _delimited_lines(
-            path, "".join(decoded_pieces(path, encoding, ENCODING_ADVICE)), required
-        )
-    else:
-        raise UserError(f"{path}: save the corpus as .csv, .tsv, .xlsx, .parquet, .json or .jsonl.")
-    return _below_header(path, lines, required, optional)
+    pieces, used = decoded_pieces(path, table.encoding, ENCODING_ADVICE), required + optional
+    match path.suffix.lower():
+        case ".csv" | ".tsv" | ".tab" | ".txt":
+            lines = _delimited_lines(path, "".join(pieces), required)
+            rows = _below_header(path, lines, required, used)
+        case ".xlsx" | ".xlsm":
+            rows = _below_header(path, _workbook_lines(path, required, table.sheet), required, used)
+        case ".json" | ".jsonl" | ".ndjson":
+            rows = (_record(path, *row, required, used) for row in json_rows(path, pieces))
+        case ".parquet" | ".pq":
+            rows = (_record(path, *row, required, used) for row in _parquet_rows(path))
+        case _:
+            raise UserError(
+                f"{path}: save the corpus as .csv, .tsv, .xlsx, .parquet, .json or .jsonl."
+            )
+    if len(records := list(islice(rows, MAX_TEXTS + 1))) > MAX_TEXTS:
+        raise UserError(f"{path} is past the limit of {MAX_TEXTS:,} rows. Use a sample of it.")
+    return records
 
 
 def _is_header(cells: Iterable[str], required: list[str]) -> bool:
@@ -76,10 +79,10 @@ def _no_header(place: str, required: list[str], seen: Iterable[Iterable[str]]) -
     )
 
 
-def _choose(
+def _fitting_readers(
     path: Path, required: list[str], readers: dict[str, Callable[[], Iterator[Line]]]
 ) -> list[str]:
-    """The ways of reading (delimiters or sheets) under which the header appears."""
+    """Each reader tries one delimiter or sheet. These are the ones that find the header."""
     tops = {n: [c for _, c in islice(read(), HEADER_SEARCH_ROWS)] for n, read in readers.items()}
     found = [name for name, rows in tops.items() if any(_is_header(r, required) for r in rows)]
     if not found:
@@ -109,23 +112,21 @@ def _delimited_lines(path: Path, text: str, required: list[str]) -> Iterator[Lin
     # quotation mark as \".
     may_be_from_r = bool(re.match(r'(?:"[^"\r\n]*"[,;\t| ]?)++[\r\n]', text))
     delimiters = ",;\t|" + " " * may_be_from_r
-    delimiter = _choose(path, required, {d: reader(text, d) for d in delimiters})[0]
+    delimiter = _fitting_readers(path, required, {d: reader(text, d) for d in delimiters})[0]
     if may_be_from_r:
         for source in dict.fromkeys([text, text.replace('\\"', '""')]):
             widths, is_whole = _widths((quoted := reader(source, delimiter, strict=True))())
             if is_whole and len(set(widths[1:]) - {0}) == 1:
-                # It also quotes a name before each row, and writes no header above those names.
+                # R may also put a quoted name before each row, with no header above those names.
                 _, header = next(lines := quoted())
-                is_wider = widths[1] == widths[0] + 1 and not text.rstrip("\r\n").endswith(
-                    delimiter
-                )
+                ends_in_delimiter = text.rstrip("\r\n").endswith(delimiter)
+                is_wider = widths[1] == widths[0] + 1 and not ends_in_delimiter
                 is_named = is_wider and re.match(r'[^\r\n]*[\r\n]+"', text)
                 return chain([(1, [""] * bool(is_named) + header)], lines)
-    # Plain TSV quotes nothing. Its quotation marks show by not pairing up, or by swallowing rows.
-    quoted, plain = (
-        reader(text, delimiter, strict=True),
-        reader(text, delimiter, quoting=csv.QUOTE_NONE),
-    )
+    # Plain TSV quotes nothing, so its quotation marks belong to the texts. Such a file is known by
+    # what happens when they are read as quoting: they do not pair up, or they swallow whole rows.
+    quoted = reader(text, delimiter, strict=True)
+    plain = reader(text, delimiter, quoting=csv.QUOTE_NONE)
     widths, is_whole = _widths(quoted())
     if delimiter == "\t" and not may_be_from_r:
         full = max(widths, default=0)
@@ -165,14 +166,14 @@ def _workbook_lines(path: Path, required: list[str], sheet: str | None) -> Itera
     readers = {page.title: reader(page) for page in book.worksheets if sheet in (None, page.title)}
     if not readers:
         raise UserError(f"{path} has no sheet {sheet!r}. Set table.sheet from {book.sheetnames}.")
-    found = _choose(path, required, readers)
+    found = _fitting_readers(path, required, readers)
     if len(found) > 1:
         raise UserError(f"{path}: the sheets {found} each hold a corpus. Set table.sheet.")
     return readers[found[0]]()
 
 
 def _below_header(
-    path: Path, lines: Iterator[Line], required: list[str], optional: list[str]
+    path: Path, lines: Iterator[Line], required: list[str], used: list[str]
 ) -> Iterator[Record]:
     number, cells = next((line for line in lines if _is_header(line[1], required)), (0, []))
     if not cells:
@@ -180,8 +181,8 @@ def _below_header(
             f"{path}: the header is in quotation marks, but those below do not pair up."
         )
     header = [header_key(cell) for cell in cells]
-    _check_unique(path, number, header, required + optional)
-    # Further columns may share a header, and neither is lost.
+    _check_unique(path, number, header, used)
+    # Two further columns may share a header. The second gets its number added, to keep both.
     header = [f"{h} {i + 1}" if h and header.index(h) < i else h for i, h in enumerate(header)]
     while not header[-1]:
         header.pop()
@@ -202,20 +203,14 @@ def _check_unique(path: Path, number: int, header: list[str], used: list[str]) -
             raise UserError(f"{path}, row {number}: two columns are called {name!r}. Rename one.")
 
 
-def _record(
-    path: Path,
-    number: int,
-    pairs: Sequence[tuple[str, Any]],
-    required: list[str],
-    optional: list[str],
-) -> Record:
-    """A row of a format that names each value."""
+def _record(path: Path, number: int, pairs: Pairs, required: list[str], used: list[str]) -> Record:
+    """A row of JSON or Parquet, in which each value comes with its name."""
     header = [header_key(name) for name, _ in pairs]
     if not _is_header(header, required):
         raise _no_header(f"{path}, row {number}", required, [[name for name, _ in pairs]])
-    _check_unique(path, number, header, required + optional)
+    _check_unique(path, number, header, used)
     record = {header_key(name): value for name, value in pairs}
-    for name in required + optional:
+    for name in used:
         if isinstance(record.get(name), list | tuple | dict | float | bytes):
             raise UserError(f"{path}, row {number}: {name!r} is not text. Write it in quotes.")
     if "format version" in record and isinstance(record.get("labels", ()), tuple):
@@ -229,18 +224,7 @@ def _record(
     }
 
 
-def _json_records(
-    path: Path, pieces: Iterator[str], required: list[str], optional: list[str]
-) -> Iterator[Record]:
-    try:
-        for number, pairs in json_rows(pieces, may_be_array=path.suffix.lower() == ".json"):
-            yield _record(path, number, pairs, required, optional)
-    except BadRowError as error:
-        advice = "Write one array of objects in a .json file, or one JSON object a line."
-        raise UserError(f"{path}, {error}. {advice}") from None
-
-
-def _parquet_records(path: Path, required: list[str], optional: list[str]) -> Iterator[Record]:
+def _parquet_rows(path: Path) -> Iterator[tuple[int, Pairs]]:
     import pyarrow.parquet
 
     def plain(value: Any) -> Any:
@@ -260,7 +244,6 @@ def _parquet_records(path: Path, required: list[str], optional: list[str]) -> It
                 raise too_large
             for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                 number += 1
-                pairs = list(zip(batch.schema.names, map(plain, row), strict=True))
-                yield _record(path, number, pairs, required, optional)
+                yield number, tuple(zip(batch.schema.names, map(plain, row), strict=True))
     except (pyarrow.ArrowException, OSError) as error:
         raise UserError(f"{path} is not a readable Parquet file: {first_line(error)}") from None

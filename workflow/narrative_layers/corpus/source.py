@@ -10,7 +10,7 @@ from pydantic import validate_call
 from narrative_layers.corpus.book import read_book
 from narrative_layers.corpus.cuts import Cuts
 from narrative_layers.corpus.folder import File, list_files
-from narrative_layers.corpus.grouping import Grouping
+from narrative_layers.corpus.grouping import check_by, check_within
 from narrative_layers.corpus.labels import clean_label, some_of
 from narrative_layers.corpus.overlap import count_words
 from narrative_layers.corpus.passages import cut_passages, evenly_spaced
@@ -25,22 +25,15 @@ from narrative_layers.files import decoded_pieces
 from narrative_layers.formats.corpus import FACTORS, Text, with_group
 from narrative_layers.limits import MAX_TEXT_CHARACTERS, MAX_TEXTS
 
-_MOST_BYTES_A_WORD = 20  # generous in any script, so that a count made from sizes is too low
-
-
-@dataclass(frozen=True)
-class Account:
-    """What became of the words of one file."""
-
-    file: str
-    words_kept: int
-    cuts: Cuts
+# Files too many to use are refused by their sizes, unread. No script takes this many bytes a word
+# on average, so that estimate never refuses a folder that would fit.
+_MOST_BYTES_A_WORD = 20
 
 
 @dataclass
 class Source:
     texts: list[Text] = field(default_factory=list)
-    accounts: list[Account] = field(default_factory=list)
+    cuts: list[Cuts] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # whole sentences
 
 
@@ -55,20 +48,21 @@ def read_source(
     within: str | None,
 ) -> Source:
     """With no `passages`, a table's texts stay whole. A folder needs them."""
-    source, grouping = Source(), Grouping(by, within)
+    source, by = Source(), by or ""
     if path.is_dir():
         assert passages
         listed = list_files(path, files, metadata, table.encoding)
-        source.texts = _within_limits(
-            path, _read_folder(path, *listed, table.encoding, passages, grouping, source)
-        )
+        chosen = _read_folder(path, *listed, table.encoding, passages, by, source)
+        source.texts = _within_limits(path, chosen)
     else:
-        texts = read_texts(
-            path, **table.model_dump(), will_be_cut=bool(passages), grouping=grouping
-        )
+        texts = read_texts(path, table, by, will_be_cut=bool(passages))
         source.texts = _within_limits(path, _cut_table(texts, passages) if passages else texts)
-        source.accounts = [Account(path.name, sum(count_words(t.text) for t in texts), Cuts())]
-    source.remarks += grouping.check(source.texts)
+        source.cuts = [Cuts(path.name, words_kept=sum(count_words(t.text) for t in texts))]
+    if by:
+        source.remarks += check_by(by, source.texts)
+    if within:
+        source.texts = [replace(t, within=t.labels.get(within, "")) for t in source.texts]
+        check_within(within, source.texts)
     return source
 
 
@@ -104,7 +98,7 @@ def _cut_table(texts: list[Text], settings: Passages) -> Iterator[Text]:
             yield replace(text, repeat=repeats[place], text=passage)
 
 
-def _works(files: list[File], grouping: Grouping) -> dict[tuple[str, str, str], list[File]]:
+def _works(files: list[File], by: str) -> dict[tuple[str, str, str], list[File]]:
     """The files of each author, narrative and group, in the order of those labels."""
     works = defaultdict(list)
     spellings: dict[tuple[str, str], str] = {}
@@ -120,15 +114,12 @@ def _works(files: list[File], grouping: Grouping) -> dict[tuple[str, str, str], 
             narrative, author = (clean_label(labels[f], f, spellings) for f in FACTORS)
         except ValueError as error:
             raise UserError(f"{str(file.path)!r}: {error}.") from None
-        works[author, narrative, grouping.group_of(file.labels)].append(file)
+        works[author, narrative, file.labels.get(by, "")].append(file)
     return dict(sorted(works.items()))
 
 
-def _read_file(
-    file: File, author: str, encoding: str, settings: Passages
-) -> tuple[list[str], Account]:
+def _read_file(file: File, author: str, encoding: str, settings: Passages, cuts: Cuts) -> list[str]:
     """All of its passages."""
-    cuts = Cuts()
     try:
         if file.is_tei:
             stretches = read_tei(file.path, file.bounds, cuts)
@@ -139,11 +130,12 @@ def _read_file(
         raise UserError(f"{file.path}: {error}.") from None
     edit = str if settings.keep_typography else unify
     passages = cut_passages([unwrapped(edit("\n".join(s))) for s in stretches], settings.words)
-    if not (words_kept := sum(length for _, length in passages)):
+    cuts.words_kept = sum(length for _, length in passages)
+    if not cuts.words_kept:
         raise UserError(
             f"{file.path} holds no text besides headings, notes and licence. Remove it."
         )
-    return [passage for passage, _ in passages], Account(file.name, words_kept, cuts)
+    return [passage for passage, _ in passages]
 
 
 def _read_folder(
@@ -152,11 +144,11 @@ def _read_folder(
     passed_over: list[str],
     encoding: str,
     settings: Passages,
-    grouping: Grouping,
+    by: str,
     source: Source,
 ) -> Iterator[Text]:
-    """Adds its accounts and remarks to the source as it goes."""
-    works, wanted = _works(files, grouping), settings.per_work
+    """The chosen passages, a work at a time. The cuts and remarks are added to `source`."""
+    works, wanted = _works(files, by), settings.per_work
     # Most of a TEI file may be markup, so its size says nothing of its words.
     sizes = (sum(file.size for file in work if not file.is_tei) for work in works.values())
     passage_bytes = _MOST_BYTES_A_WORD * settings.words
@@ -166,8 +158,8 @@ def _read_folder(
     for (author, narrative, group), work in works.items():
         name, labelled = with_group(f"{narrative}/{author}", group), []
         for file in work:
-            passages, account = _read_file(file, author, encoding, settings)
-            source.accounts.append(account)
+            source.cuts.append(cuts := Cuts(file.name))
+            passages = _read_file(file, author, encoding, settings, cuts)
             labels = {key: label for key, label in file.labels.items() if key not in FACTORS}
             labelled += [(passage, labels) for passage in passages]
         if len(labelled) < wanted:
@@ -175,14 +167,14 @@ def _read_folder(
         if len(work) > 1:
             joined.append(f"{name} ({len(work)})")
         for repeat, (passage, labels) in enumerate(evenly_spaced(labelled, wanted), 1):
-            yield grouping.applied_to(Text(narrative, author, repeat, False, passage, labels))
-    tellers = Counter(narrative for _, narrative in dict.fromkeys(key[:2] for key in works))
+            yield Text(narrative, author, repeat, False, passage, labels, group)
+    authors = Counter(narrative for _, narrative in dict.fromkeys(key[:2] for key in works))
     remarks = {
         "These files were passed over": passed_over,
         "These works are joined from several files with one author and title": joined,
         f"These works are too short for {wanted} passages": short,
         "Each of these titles is one narrative, told by several authors": [
-            title for title, count in tellers.items() if count > 1
+            title for title, count in authors.items() if count > 1
         ],
     }
     source.remarks = [

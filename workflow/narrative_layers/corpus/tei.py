@@ -40,6 +40,8 @@ _BLOCKS = {"p", "ab", "lg", "sp", "item", "row", "label", "opener", "closer", "s
 _SPACED = {"l", "pb", "cb", "cell", "milestone", "dateline"}
 # XML can hold none of these characters, so they are free to mark places in the text.
 _SECTION, _PARAGRAPH, _NO_SPACE, _LINE = "\1", "\2", "\3", "\4"
+# What stands before and after an element's text.
+_EDGES = dict.fromkeys(_BLOCKS, _PARAGRAPH) | dict.fromkeys(_SPACED, " ") | {"lb": _LINE}
 _ANONYMOUS = re.compile(
     r"(?i)\W?(?:an[oóô]n(?:[iy]m\w*)?|аноним\w*|unknown|unbekannt|inconnu|descon\w+|n\. ?n)\W{0,2}"
 )
@@ -138,14 +140,9 @@ def _pieces(element: Element, cuts: Cuts) -> Iterator[str]:
         is_in_text = reason in (Reason.NOTES, Reason.RUNNING_HEADS)
         yield "" if is_in_text else " "
         return
-    edge = (
-        _SECTION
-        if tag.startswith("div")
-        else _PARAGRAPH
-        if tag in _BLOCKS
-        else " " * (tag in _SPACED)
-    )
-    edge = _NO_SPACE if element.get("break") == "no" else _LINE if tag == "lb" else edge
+    edge = _SECTION if tag.startswith("div") else _EDGES.get(tag, "")
+    if element.get("break") == "no":
+        edge = _NO_SPACE
     # A file in which each word is an element says where no space stood.
     join = element.get("join")
     yield _NO_SPACE if join in ("left", "both") else edge

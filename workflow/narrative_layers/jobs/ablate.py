@@ -2,20 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from inspect import signature
 from pathlib import Path
 
 from narrative_layers.corpus.ablations import Altered
 from narrative_layers.files import write_json
-from narrative_layers.formats.corpus import labels, read_corpus, write_corpus
+from narrative_layers.formats.corpus import Text, read_corpus, write_corpus
 from narrative_layers.formats.origins import Alteration
 
 
-def run(corpus: Path, altered: Path, summary: Path, *, alter: Callable[..., Altered]) -> None:
+def run(
+    corpus: Path, altered: Path, summary: Path, *, alter: Callable[[list[Text]], Altered]
+) -> None:
     texts = read_corpus(corpus)
-    wanted = "narratives" in signature(alter).parameters
-    more = {"narratives": labels(texts, "narrative")} if wanted else {}
-    outcome = alter(labels(texts, "text"), **more)
+    outcome = alter(texts)
     untouched = outcome.texts.count(None)
     result: Alteration = {"applies": 2 * untouched < len(texts), "note": outcome.remark}
     if not result["applies"]:

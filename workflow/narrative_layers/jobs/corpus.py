@@ -6,24 +6,24 @@ from typing import Any
 
 import pandas as pd
 
+from narrative_layers.corpus.cuts import Cuts
 from narrative_layers.corpus.doubts import find_doubts, large_losses
 from narrative_layers.corpus.overview import describe_design, describe_reading
 from narrative_layers.corpus.settings import Passages
-from narrative_layers.corpus.source import Account, read_source
+from narrative_layers.corpus.source import read_source
 from narrative_layers.files import printable, write_json
 from narrative_layers.formats.corpus import write_corpus
 from narrative_layers.formats.origins import Origins, Reading, Reason
 from narrative_layers.formats.tables import write_table
 
 
-def _row(account: Account) -> dict[str, str | int]:
-    removed = account.cuts.words
+def _row(cuts: Cuts) -> dict[str, str | int]:
     return {
-        "file": account.file,
-        "words": account.words_kept + removed.total(),
-        "words_kept": account.words_kept,
-        **{reason.value: removed[reason] for reason in Reason},
-        "large_cuts": " | ".join(account.cuts.large),
+        "file": cuts.file,
+        "words": cuts.words_kept + cuts.words.total(),
+        "words_kept": cuts.words_kept,
+        **{reason.value: cuts.words[reason] for reason in Reason},
+        "large_cuts": " | ".join(cuts.large),
     }
 
 
@@ -40,16 +40,16 @@ def run(
         Path(source), passages=Passages(**passages) if passages else None, **settings
     )
     write_corpus(corpus, read.texts)
-    write_table(cleaning, pd.DataFrame(map(_row, read.accounts)))
-    removed = sum((account.cuts.words for account in read.accounts), Counter[Reason]())
+    write_table(cleaning, pd.DataFrame(map(_row, read.cuts)))
+    removed = sum((cuts.words for cuts in read.cuts), Counter[Reason]())
     reading = Reading(
         is_folder=Path(source).is_dir(),
-        files=len(read.accounts),
+        files=len(read.cuts),
         passages=passages,
-        words_kept=sum(account.words_kept for account in read.accounts),
+        words_kept=sum(cuts.words_kept for cuts in read.cuts),
         words_removed={reason.value: count for reason, count in removed.most_common()},
         remarks=read.remarks,
-        doubts=[*large_losses(read.accounts, cleaning.name), *find_doubts(read.texts)],
+        doubts=[*large_losses(read.cuts, cleaning.name), *find_doubts(read.texts)],
     )
     # Passages are not aligned, so none can be compared with a passage of the original.
     originals = {t.narrative: t.text for t in reversed(read.texts) if t.original and not passages}
