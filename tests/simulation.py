@@ -172,6 +172,8 @@ def views(families):
     controls = {family.control: own for family, own in rows.items() if family.control}
     compared = contrasts(families, Settings())
     words = {factor: factor for factor in ("narrative", "author")}
+    first = next(iter(families.values()))[-1]
+    narratives = max(map(len, first.left_out.values()), default=1)  # each is left out once
     return [
         View(
             name,
@@ -182,6 +184,8 @@ def views(families):
             controls,
             [c for c in compared if (c.encoder, c.group) == (name, group)],
             group,
+            narratives=narratives,
+            confidence=Settings().confidence,
         )
         for (control, name, pooling, group, matched_with), own in rows.items()
         if not control and not matched_with

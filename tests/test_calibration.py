@@ -135,13 +135,14 @@ def test_authors_who_differ_in_length_alone_have_no_style(design, seeds):
 
 def test_the_strength_is_even_and_nothing_dominates_in_noise(seeds):
     """The designs are drawn at random, but the vectors hold neither factor."""
-    rows = []
+    rows, winners = [], []
     for study in map(RandomStudy, seeds):
         study.x = study.random.normal(size=study.x.shape)
         rows.append(study.style(study.layers(), strength=True))
+        winners.append(dominant(rows[-1], len(set(study.narrative)), 0.95))
     matched = [own[0] for own in rows if own[0].match_accuracy_low is not None]
     missed = np.mean([not r.match_accuracy_low <= 0.5 <= r.match_accuracy_high for r in matched])
-    named = np.mean([any(map(dominant, own)) for own in rows])
+    named = np.mean([any(own) for own in winners])
     print(f"\nnoise: match_accuracy's interval misses {missed:.1%}, a factor dominates {named:.1%}")
     assert max(missed, named) <= allowed(seeds)
 

@@ -7,7 +7,7 @@ from narrative_layers.evidence.peaks import value_of
 from narrative_layers.formats.contrast import BELOW_CHANCE, Measure
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.evidence import ALPHA, NOT_SEPARABLE
-from narrative_layers.report.verdict import Verdict, dominant, finds_factor
+from narrative_layers.report.verdict import Verdict, contest, finds_factor
 from narrative_layers.report.view import View
 from narrative_layers.report.wording import (
     gap_text,
@@ -91,28 +91,28 @@ def strength(view: View, by_layer: str = "") -> str:
 
 
 def winner(view: View) -> str:
-    rows, column = view.whole_text_rows("author"), "style_beats_content"
+    rows = view.whole_text_rows("author")
+    shares, lows, _ = zip(*map(contest, rows), strict=True)
+    if all(share is None for share in shares):
+        return ""
     claim = (
         "A text is nearer to another {narrative} by its own {author} than to its own {narrative} "
         "by another {author}"
     )
-    if any(row.nested for row in rows):
-        column = "author_outweighs_work"
+    if rows[0].nested:
         claim = "The {author} does more to bring two passages together than the work adds to that"
-    if not (rows := [row for row in rows if getattr(row, column) is not None]):
-        return ""
     wins = [
         f"the {view.words[factor]} dominates{view.at(layers)}"
         for factor in FACTORS
-        if (layers := [row for row in rows if dominant(row) == factor])
+        if (layers := [row for row, won in zip(rows, view.dominant, strict=True) if won == factor])
     ]
-    shares = span((getattr(row, column) for row in rows), ".0%")
     outcome = listed(wins) if wins else "neither was shown to dominate"
-    if all(getattr(row, f"{column}_low") is None for row in rows):
+    if all(low is None for low in lows):
         outcome = f"there are too few {view.words['narrative']}s to say which dominates"
-    by_layer = ", depending on the layer" if " to " in shares else ""
+    how_often = span(shares, ".0%")
+    by_layer = ", depending on the layer" if " to " in how_often else ""
     return (
-        f"{claim.format(**view.words)} {shares} of the time{by_layer}, where 50% would be even. "
+        f"{claim.format(**view.words)} {how_often} of the time{by_layer}, where 50% would be even. "
         f"{sentence(outcome)}"
     )
 

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
+from scipy.special import stdtrit
+
+from narrative_layers.evidence.resampling import JACKKNIFE_GROUPS
 from narrative_layers.formats.contrast import EVEN
 from narrative_layers.formats.evidence import ALPHA, NOT_SEPARABLE, Evidence, significant
 
@@ -15,7 +18,9 @@ RULES = (
     f"most {ALPHA} at some layer. Length and punctuation “may explain it” unless the interval of "
     f"their share ends below {NEARLY_ALL:.0%} at half of those layers or more. A factor "
     f"“dominates” at a layer if the interval of the comparisons that it wins lies above "
-    f"{EVEN:.0%}; style must also have been found there. Layer 0 does not count under “cls” or "
+    f"{EVEN:.0%}; style must also have been found there. Unless that holds at every layer, the "
+    "intervals are first widened by Bonferroni's rule for the number of layers, beyond the "
+    "bands in the charts. Layer 0 does not count under “cls” or "
     "“last” pooling, since it then sees a single token. "
     "A difference between layers, models, controls or ablations is stated only if its paired "
     "interval leaves out 0. That is what “clearly” means. A layer's GDV counts as weaker only "
@@ -57,21 +62,34 @@ def verdict(style: Sequence[Evidence]) -> Verdict:
     return Verdict.WORKS if found[0].nested else Verdict.STYLE
 
 
-def dominant(row: Evidence) -> str | None:
-    """The factor that does more to bring two texts together at this layer, if one was shown to."""
-    low, high = row.style_beats_content_low, row.style_beats_content_high
-    if row.nested:
-        low, high = row.author_outweighs_work_low, row.author_outweighs_work_high
-    if low is None or high is None:
+def contest(row: Evidence) -> tuple[float | None, float | None, float | None]:
+    """How often the author counts for more than the narrative, and the ends of its interval."""
+    name = "author_outweighs_work" if row.nested else "style_beats_content"
+    return getattr(row, name), getattr(row, f"{name}_low"), getattr(row, f"{name}_high")
+
+
+def _winner(row: Evidence, widening: float) -> str | None:
+    share, low, high = contest(row)
+    if share is None or low is None or high is None:
         return None
-    if high < EVEN:
+    if share + widening * (high - share) < EVEN:
         return "narrative"
-    return "author" if low > EVEN and finds_factor(row) else None
+    return "author" if share - widening * (share - low) > EVEN and finds_factor(row) else None
 
 
-def dominance(style: Sequence[Evidence]) -> str:
-    by_layer = set(map(dominant, style))
-    if not (winners := by_layer - {None}):
+def dominant(style: Sequence[Evidence], narratives: int, confidence: float) -> list[str | None]:
+    """For each layer, the factor that was shown to do more to bring two texts together."""
+    plain = [_winner(row, 1) for row in style]
+    if len(set(plain)) == 1:  # no layer is being picked out, so there is nothing to allow for
+        return plain
+    # Bonferroni's rule: the layers share the error rate of one t interval.
+    freedom, tail = min(narratives, JACKKNIFE_GROUPS) - 1, (1 - confidence) / 2
+    widening = stdtrit(freedom, tail / len(style)) / stdtrit(freedom, tail)
+    return [_winner(row, widening) for row in style]
+
+
+def dominance(by_layer: Sequence[str | None]) -> str:
+    if not (winners := set(by_layer) - {None}):
         return "Neither the {narrative} nor the {author} was shown to dominate."
     if len(winners) > 1:
         return "The {narrative} dominates at some layers, and the {author} at others."

@@ -1,7 +1,7 @@
 """One encoder, pooling and group's results, as typed rows for the report's sentences."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 from narrative_layers.evidence.peaks import beyond_null, peak, telling
@@ -9,7 +9,7 @@ from narrative_layers.formats.contrast import Contrast, Measure
 from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import records
-from narrative_layers.report.verdict import Verdict, dominance, verdict
+from narrative_layers.report.verdict import Verdict, dominance, dominant, verdict
 from narrative_layers.report.wording import layers_named
 
 
@@ -23,7 +23,10 @@ class View:
     controls: Mapping[str, Sequence[Evidence]]
     contrasts: Sequence[Contrast]
     group: str = ""
-    within: str | None = None  # the setting
+    within: str | None = None  # the label, such as genre, within which authors are compared
+    _: KW_ONLY
+    narratives: int  # how many there are
+    confidence: float  # of the intervals
 
     @classmethod
     def of(cls, results: Results) -> Self:
@@ -39,6 +42,8 @@ class View:
             contrasts=records(results.contrasts, Contrast),
             group=results.group or "",
             within=results.names["within"],
+            narratives=results.texts_in_group["narrative"].nunique(),
+            confidence=results.names["confidence"],
         )
 
     def rows(self, factor: str, control: str | None = None) -> list[Evidence]:
@@ -87,8 +92,13 @@ class View:
         return verdict(self.whole_text_rows("author"))
 
     @property
+    def dominant(self) -> list[str | None]:
+        """The factor that dominates, if any, at each layer that counts."""
+        return dominant(self.whole_text_rows("author"), self.narratives, self.confidence)
+
+    @property
     def headline(self) -> str:
         # Genre is no longer a likely reason where it is what the authors were compared within.
         reasons = "subject or a series" if self.within else "subject, genre or a series"
-        answer = f"{self.verdict} {dominance(self.whole_text_rows('author'))}"
+        answer = f"{self.verdict} {dominance(self.dominant)}"
         return answer.format(reasons=reasons, **self.words)
