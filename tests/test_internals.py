@@ -10,6 +10,7 @@ from narrative_layers.project import PACKAGE
 CHECKED_AGAINST = [
     ("engine/internals.py", "snakemake", "9.27.2"),
     ("engine/console.py", "snakemake", "9.27.2"),
+    ("jobs/figure.py", "fonttools", "4.69.1"),
     ("models/loading.py", "transformers", "5.27.1"),
     ("models/packing.py", "torch", "2.16.0"),
     ("rewrite/local/sampling.py", "transformers", "5.27.1"),

@@ -21,14 +21,17 @@ def draw_confusion(results: Results, style: Style) -> Figure:
         return page
     matrix = square(rows)
     shares, count = 100 * matrix.to_numpy(), len(matrix)
-    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=100)
-    size = 5.5 if style.narrow or count > LABELLED_CELLS else 7
+    cells = axes.pcolormesh(range(count), range(count), shares, cmap="Blues", vmin=0, vmax=100)
+    cells.set(edgecolor="face", linewidth=0.2)  # or a PDF shows seams between them
+    axes.set(aspect="equal", yinverted=True)
     if count <= LABELLED_CELLS:
         for (row, column), share in np.ndenumerate(shares):
             colour = "white" if share > 55 else "black"
             weight = "bold" if row == column else None
-            look = {"ha": "center", "va": "center", "size": size, "color": colour, "weight": weight}
-            axes.text(column, row, f"{share:.0f}", look)
+            look = {"size": 5.5 if style.narrow else 7, "color": colour, "weight": weight}
+            axes.text(column, row, f"{share:.0f}", look, ha="center", va="center", in_layout=False)
+    elif not style.narrow:
+        page.colorbar(cells, shrink=0.6)
     titles = [shorten(results.title("author", t), 13 if style.narrow else 24) for t in matrix.index]
     axes.set_xticks(range(count), titles, rotation=60, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(count), titles)
@@ -36,6 +39,4 @@ def draw_confusion(results: Results, style: Style) -> Figure:
     axes.set(xlabel="Given to", ylabel=f"True {name}")
     cut = f", first {count} {name}s" if count < rows["true"].nunique() else ""
     axes.set_title(f"Layer {rows['layer'].iloc[0]}, in % of each row{cut}")
-    if not style.narrow:
-        page.colorbar(image, shrink=0.6)
     return page

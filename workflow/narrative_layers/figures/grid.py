@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
-from matplotlib.transforms import Affine2D
 
 from narrative_layers.figures.palette import colour_and_shape, styles_of_works, works_by_author
 from narrative_layers.figures.style import MARKERS, Style, shorten
@@ -60,26 +59,26 @@ def _groups(results: Results, factor: str, size: float) -> tuple[list[Group], li
     return groups, [(f"{len(set(member[~coloured])):,} others", np.flatnonzero(~coloured), grey)]
 
 
-def _draw_points(
-    canvas: Axes, points: np.ndarray, corner: np.ndarray, side: float, layers: list[list[Group]]
-) -> None:
+def _place(canvas: Axes, points: np.ndarray, corner: np.ndarray, side: float) -> np.ndarray:
+    """Where one layer's points go in its panel. This also draws the bar that gives their scale."""
     low, high = points.min(axis=0), points.max(axis=0)
     span = (high - low).max() / 0.86  # one span for both axes keeps their scales equal
-    to_panel = Affine2D().translate(*-(low + high) / 2).scale(side / span)
-    placed = to_panel.translate(*corner + side * np.array([0.5, 0.53])).transform(points)
-    for groups in layers:
-        turns = min(20, max((len(rows) // TURN_POINTS for _, rows, _ in groups), default=0)) or 1
-        for turn in range(turns):
-            for _, rows, style in groups:
-                if len(part := placed[rows[turn::turns]]):
-                    line = Line2D(*part.T, zorder=1, clip_on=False, snap=False, **style)
-                    canvas.add_artist(line)
     power = 10 ** math.floor(math.log10(span / 4))
     bar = max(step * power for step in (1, 2, 5) if step * power <= span / 4)
     x, y = corner + 0.05
     end = x + bar / span * side
     canvas.add_artist(Line2D([x, end], [y, y], color="#555555", linewidth=0.7))
     canvas.text(end + 0.03, y, f"{bar:g}", size=5.5, color="#555555", va="center")
+    return np.asarray(corner + side * ((points - (low + high) / 2) / span + [0.5, 0.53]))
+
+
+def _draw_points(canvas: Axes, placed: np.ndarray, groups: list[Group]) -> None:
+    """`placed` is panels x texts x 2. One artist serves all panels, which is far faster."""
+    turns = min(20, max((len(rows) // TURN_POINTS for _, rows, _ in groups), default=0)) or 1
+    for turn in range(turns):
+        for _, rows, style in groups:
+            x, y = placed[:, rows[turn::turns]].reshape(-1, 2).T
+            canvas.add_artist(Line2D(x, y, zorder=1, clip_on=False, snap=False, **style))
 
 
 def _draw_panel(canvas: Axes, corner: np.ndarray, side: float, layer: int, gdv: float) -> None:
@@ -126,18 +125,19 @@ def draw_grid(results: Results, style: Style, space: str, label: str, factor: st
     if len(texts) > VECTOR_POINTS:
         canvas.set_rasterization_zorder(1.5)
 
+    placed = []
     for index, layer in enumerate(layers):
         row, column = divmod(index, columns)
         x, y = MARGIN + column * (side + GAP), height - header - (row + 1) * (side + CAPTION)
         _draw_panel(canvas, np.array([x, y]), side, layer, scores[layer])
         points = results.points(space, layer)
         if np.ptp(points, axis=0).any():
-            _draw_points(canvas, points, np.array([x, y]), side, [rest, named])
+            placed.append(_place(canvas, points, np.array([x, y]), side))
         else:
             message = "Constant layer:\nevery text has\nthe same vector"
-            canvas.text(
-                x + side / 2, y + side / 2, message, ha="center", va="center", color="#555555"
-            )
+            canvas.text(x + side / 2, y + side / 2, message, ha="center", va="center", c="#555555")
+    for groups in (rest, named):
+        _draw_points(canvas, np.reshape(placed, (-1, len(texts), 2)), groups)
 
     canvas.text(MARGIN, height - MARGIN, title, size=10, weight="bold", va="top")
     canvas.text(MARGIN, height - 1.5 * MARGIN - title_height, subtitle, color="#444444", va="top")

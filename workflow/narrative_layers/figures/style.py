@@ -6,9 +6,12 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_pdf import FigureCanvasPdf
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
+from PIL import Image
 
 from narrative_layers.figures.fonts import check_font, fonts_for
 from narrative_layers.figures.settings import Style as Style
@@ -27,6 +30,7 @@ def render(draw: Drawing, results: Results, style: Style) -> Figure:
         "font.family": style.font,
         "font.size": 7.5,
         "axes.titlesize": 8,
+        "axes.titley": 1,  # spares measuring the ticks to find room for each title
         "figure.titlesize": 9.5,
         "axes.linewidth": 0.5,
         "lines.linewidth": 1.2,
@@ -48,10 +52,14 @@ def render(draw: Drawing, results: Results, style: Style) -> Figure:
 
 
 def save(figure: Figure, png: Path, pdf: Path) -> None:
-    with matplotlib.style.context(["default", {"pdf.fonttype": 42}]):  # publishers refuse Type 3
-        figure.savefig(png, dpi=figure.dpi, pil_kwargs={"compress_level": 3})
-        figure.set_layout_engine("none")  # laid out once, for both formats
-        figure.savefig(pdf, dpi=figure.dpi, metadata={"CreationDate": None})
+    """`savefig` would lay out and draw the figure twice for each format."""
+    # Publishers refuse Type 3 fonts. Hinting fits letters to a screen's pixels, and is slow.
+    with matplotlib.style.context(["default", {"pdf.fonttype": 42, "text.hinting": "no_hinting"}]):
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+        image = Image.frombytes("RGB", size, pixels, "raw", "RGBX")
+        image.save(png, dpi=(figure.dpi, figure.dpi), compress_level=3)
+        figure.set_layout_engine(None)
+        FigureCanvasPdf(figure).print_figure(pdf, figure.dpi, metadata={"CreationDate": None})
 
 
 def shorten(label: str, length: int) -> str:
