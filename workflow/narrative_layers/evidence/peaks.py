@@ -34,7 +34,7 @@ def peak(rows: Sequence[Evidence], measure: Measure, pooling: str | None) -> Evi
     """Of one factor's layers: that with the highest share, or the GDV furthest below its null."""
     rows = telling(rows, pooling)
     if measure == "gdv":
-        varying = [row for row in rows if row.gdv or row.gdv_tested]  # a constant layer scores 0
-        return min(varying, key=lambda row: beyond_null(row) or 0, default=None)
+        defined = [row for row in rows if beyond_null(row) is not None]
+        return min(defined, key=lambda row: beyond_null(row) or 0, default=None)
     defined = [row for row in rows if value_of(row, measure) is not None]
     return max(defined, key=lambda row: value_of(row, measure) or 0, default=None)

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from narrative_layers.evidence.design import Design
 from narrative_layers.files import slug
 from narrative_layers.formats.corpus import FACTORS, read_corpus
 from narrative_layers.formats.keys import GIVEN, Names, ViewKey
@@ -24,7 +23,8 @@ class Results:
         self.folder, self.names, self._inputs = folder, names, inputs
         self._view: ViewKey | None = None
         self.group: str | None = None  # None for all groups' rows, and "" for all texts together
-        self._read: dict[str, pd.DataFrame] = {}
+        self._whole_tables: dict[str, pd.DataFrame] = {}
+        self._narrowed_tables: dict[tuple[str, str | None, str], pd.DataFrame] = {}
 
     def of(self, view: ViewKey, group: str | None = "") -> Self:
         """The results of one encoder and pooling alone, for all texts together or for one group."""
@@ -42,18 +42,20 @@ class Results:
         return path
 
     def _table(self, name: str) -> pd.DataFrame:
-        if name not in self._read:
-            self._read[name] = read_table(self._file(f"{name}.csv"))
-        table = self._read[name].copy()
-        if self.group is not None and "group" in table:
-            table = table[table["group"] == self.group].reset_index(drop=True)
-        if self._view is None or "encoder" not in table:
-            return table
-        own = (table["encoder"] == self._view["encoder"]) & (
-            table["pooling"] == self._view["pooling"]
-        )
-        model_free = table["encoder"] == ""
-        return table[own | model_free].reset_index(drop=True)
+        """The rows of this encoder, pooling and group. Each file is read and narrowed once."""
+        if name not in self._whole_tables:
+            self._whole_tables[name] = read_table(self._file(f"{name}.csv"))
+        key = (name, self.group, str(self._view))
+        if key not in self._narrowed_tables:
+            table = self._whole_tables[name]
+            if self.group is not None and "group" in table:
+                table = table[table["group"] == self.group]
+            if self._view and "encoder" in table:
+                encoder, pooling = self._view["encoder"], self._view["pooling"]
+                own = (table["encoder"] == encoder) & (table["pooling"] == pooling)
+                table = table[own | (table["encoder"] == "")]  # a control needs no encoder
+            self._narrowed_tables[key] = table.reset_index(drop=True)
+        return self._narrowed_tables[key].copy()
 
     @cached_property
     def texts(self) -> pd.DataFrame:
@@ -63,8 +65,9 @@ class Results:
 
     @cached_property
     def nested(self) -> bool:
-        """Whether the narratives are works, each with an author of its own."""
-        return Design(*(self.texts[factor].tolist() for factor in FACTORS)).nested
+        """Whether most cells are works, which are narratives that have only one author."""
+        narratives = self.texts.drop_duplicates(list(FACTORS))["narrative"]  # one for each cell
+        return bool(narratives.duplicated(keep=False).mean() < 0.5)
 
     @property
     def whole(self) -> Self:

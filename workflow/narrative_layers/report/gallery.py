@@ -16,12 +16,11 @@ FIGURE_PIXELS = 1440
 
 
 def _inline(path: Path) -> dict[str, Any]:
-    with Image.open(path) as original:
-        image = original.convert("RGB")
-    image.thumbnail((FIGURE_PIXELS, 2 * FIGURE_PIXELS), Image.Resampling.HAMMING)
     buffer = io.BytesIO()
-    image.save(buffer, "WEBP", quality=80, method=0)
-    source = f"data:image/webp;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+    with Image.open(path, formats=["PNG"]) as image:
+        image.thumbnail((FIGURE_PIXELS, 2 * FIGURE_PIXELS), Image.Resampling.HAMMING)
+        image.convert("RGB").save(buffer, "JPEG", quality=82)
+    source = f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
     return {"source": source, "width": image.width, "height": image.height}
 
 

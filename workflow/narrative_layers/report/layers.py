@@ -3,7 +3,6 @@
 from narrative_layers.evidence.peaks import value_of
 from narrative_layers.figures.charts import PANELS
 from narrative_layers.formats.contrast import Measure
-from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.formats.evidence import significant
 from narrative_layers.report.answers import against_controls, strength, winner
 from narrative_layers.report.view import View
@@ -94,7 +93,3 @@ def _finding(view: View, factor: str, measure: Measure) -> str:
 def by_chart(view: View) -> dict[str, str]:
     """What each chart of the evidence shows, by the chart's name."""
     return {f"{measure}-{factor}": _finding(view, factor, measure) for measure, factor in PANELS}
-
-
-def describe_clustering(view: View) -> str:
-    return " ".join(clustering(view, factor) for factor in FACTORS)

@@ -75,56 +75,65 @@ def _modules() -> dict[str, str]:
     }
 
 
-def _charts(results: Results, config: dict[str, Any]) -> dict[str, Chart]:
-    """The line charts of the figures, by a name such as evidence-gdv-author."""
-    options = [
-        {"kind": "overview"},
-        *(f.options for f in figures_of(config).values() if f.is_chart),
-    ]
+def _charts(results: Results, config: dict[str, Any], names: list[str]) -> dict[str, Chart]:
+    """The figures' line charts that have these names, such as evidence-gdv-author."""
+    options = {"overview": {"kind": "overview"}} | {
+        figure.options["kind"]: {k: v for k, v in figure.options.items() if k != "title"}
+        for figure in figures_of(config).values()
+        if figure.is_chart
+    }
     return {
-        f"{each['kind']}-{chart.name}": chart
-        for each in options
-        for chart in describe(results, **{k: v for k, v in each.items() if k != "title"})
+        name: chart
+        for kind in dict.fromkeys(name.partition("-")[0] for name in names)
+        if kind in options
+        for chart in describe(results, **options[kind])
+        if (name := f"{kind}-{chart.name}") in names
     }
 
 
 def _section(
-    results: Results, view: View, views: Views, provenance: Provenance, embedded: Embedded
+    results: Results, view: View, provenance: Provenance, embedded: Embedded
 ) -> dict[str, Any]:
     """What the page says of one encoder, pooling and group."""
-    config = provenance["config"]
-    rivals = {own.view_name(with_group=False): v for own, v in views if v.group == view.group}
-    (whole, together), *groups = [each for each in views if each[0].view() == results.view()]
-    by_group = {each.group: each for _, each in groups}
-    words = defaultdict(list)
+    config, words = provenance["config"], defaultdict(list)
     for row in plain_rows(results.words):
         words[row["author"]].append(row)
+    by_author = results.texts_in_group.groupby("author", sort=False)
     return {
         "view": view,
         "done": what_was_done(results, provenance),
         "answers": answers(view),
         "caveats": caveats(results, provenance, embedded),
-        "clustering": layers.describe_clustering(view),
+        "clustering": [layers.clustering(view, factor) for factor in FACTORS],
         "findings": layers.by_chart(view),
-        "rivals": rivals,
-        "comparison": compare(rivals),
-        "groups": by_group,
-        "between_groups": compare(by_group, together) if groups else [],
-        "relations": describe_relations(whole, together) if groups else None,
         "works": describe_works(results, view),
         "words": dict(words),
-        "authors": results.texts_in_group.groupby("author", sort=False)["narrative"]
-        .nunique()
-        .to_dict(),
+        "authors": by_author["narrative"].nunique().to_dict(),
         "words_tested": words or view.verdict != verdict.Verdict.UNTESTABLE,
         "confusion": describe_confusion(results, view),
         "ablations": describe_ablations(view),
         "units": localisation.describe_localisation(view),
         "is_localised": any(localisation.localised(view, factor) for factor in FACTORS),
-        "imitations": resemblance.describe_resemblance(results) if config["reference"] else [],
+        "imitations": config["reference"] and resemblance.describe_resemblance(results, view),
         "figures": [] if view.group else figures(results, config),
-        "charts": _charts(results, config),
     }
+
+
+def _comparisons(views: Views) -> list[dict[str, Any]]:
+    """For each view, how the encoders compare on its group, and the groups under its encoder."""
+    of_models, of_groups = {}, {}
+    for results, view in views:
+        if view.group not in of_models:
+            rivals = {r.view_name(with_group=False): v for r, v in views if v.group == view.group}
+            of_models[view.group] = {"rivals": rivals, "comparison": compare(rivals)}
+        if not view.group:
+            groups = {v.group: v for r, v in views if v.group and r.view() == results.view()}
+            of_groups[view.encoder, view.pooling] = {
+                "groups": groups,
+                "between_groups": groups and compare(groups, view),
+                "relations": groups and describe_relations(results, view),
+            }
+    return [of_models[view.group] | of_groups[view.encoder, view.pooling] for _, view in views]
 
 
 def render_page(
@@ -138,7 +147,10 @@ def render_page(
     methods, sources = describe_methods(results, provenance)
     provenance, texts = without_private_paths(provenance), results.texts
     config, by_encoder = provenance["config"], {each["encoder"]: each for each in embedded}
-    sections = [_section(own, v, views, provenance, by_encoder[v.encoder]) for own, v in views]
+    sections = [
+        _section(own, view, provenance, by_encoder[view.encoder]) | compared
+        for (own, view), compared in zip(views, _comparisons(views), strict=True)
+    ]
     classes = {f: _classes(results, f) for f in (*FACTORS, *["group"] * bool(results.group_names))}
     pairings = [(each.pop("encoder"), each.pop("pooling")) for each in explorers]
     data = {
@@ -158,7 +170,6 @@ def render_page(
                 "layers": len(view.rows("author")),
                 "gdv": plain_rows(own.gdv[["layer", "space", "factor", "gdv"]]),
                 "confusion": section["confusion"] and section["confusion"].matrix,
-                "charts": section["charts"],
             }
             for (own, view), section in zip(views, sections, strict=True)
         ],
@@ -183,6 +194,7 @@ def render_page(
         rewriters=provenance["rewriters"],
         provenance=json.dumps(without_unused(provenance), indent=1, ensure_ascii=False),
         data=_script_json(data),
+        charts=lambda names: _script_json([_charts(own, config, names) for own, _ in views]),
         modules=_script_json({"imports": _modules()}),
         plotly=Path(str(plotly)).read_text(encoding="utf-8"),
     )

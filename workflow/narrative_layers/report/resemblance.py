@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from narrative_layers.evidence.peaks import reads_whole_text
 from narrative_layers.formats.evidence import ALPHA
 from narrative_layers.formats.results import Results
+from narrative_layers.report.view import View
 
 RULES = (
     "Imitations resemble their authors if shuffling their labels gives a p below "
@@ -21,13 +21,12 @@ def _judgement(layers: pd.DataFrame) -> str:
     return "The imitations resemble the real authors more than by chance."
 
 
-def describe_resemblance(results: Results) -> list[str]:
+def describe_resemblance(results: Results, view: View) -> list[str]:
     """For one encoder and pooling. The first sentence is the answer."""
     if (table := results.fidelity).empty:
         return []
     layers = table.groupby("layer", as_index=False).mean(numeric_only=True)
-    pooling = results.view()["pooling"]
-    layers = layers[[reads_whole_text(pooling, layer) for layer in layers["layer"]]]
+    layers = layers[layers["layer"].map(view.counts)]
     best = layers.nlargest(1, "accuracy").iloc[0]
     text = (
         "A probe trained on real works names the imitated author "

@@ -2,6 +2,7 @@
 import { $ } from "dom";
 
 export const data = JSON.parse($("data").textContent);
+JSON.parse($("charts").textContent).forEach((charts, index) => (data.views[index].charts = charts));
 export const FACTORS = Object.keys(data.classes);
 export const rows = [...data.texts.keys()];
 // Both in the order of the shapes in figures/style.py.
