@@ -16,7 +16,7 @@ from narrative_layers.jobs import download as download_job
 from narrative_layers.jobs import embed
 from narrative_layers.models.hub import download
 from study import EXCERPTS
-from untrained import SMALL, save_untrained
+from untrained import SMALL, save_tokenizer, save_untrained
 
 TEXT = EXCERPTS["storm"]
 THREE = SMALL | {"num_hidden_layers": 3}
@@ -65,11 +65,11 @@ ARCHITECTURES = {
 }
 
 
-def embedded(model, folder, texts=(TEXT,), **options):
+def embedded(model, folder, texts=(TEXT,), authors="aa", **options):
     """The last token's vector in each layer, by the workflow's own jobs."""
     [encoder] = resolve_encoders([str(model)], ["last"], folder / "pins").values()
     corpus, weights = folder / "corpus.jsonl", folder / "weights.json"
-    write_corpus(corpus, [Text("n", "a", n, False, text) for n, text in enumerate(texts)])
+    write_corpus(corpus, [Text("n", authors[n], n, False, text) for n, text in enumerate(texts)])
     download_job.run(weights, source={"model": encoder.source, "setting": "encoders"})
     layers = [folder / f"last/layer_{n:02d}.h5" for n in range(encoder.layers)]
     settings = {"precision": "float32", "max_length": None, "prefix": None, "random_seed": None}
@@ -96,9 +96,9 @@ def by_hooks(folder, blocks, norm):
 
 
 @pytest.mark.parametrize("kind", ARCHITECTURES)
-def test_each_layer_is_what_a_hook_sees_there(kind, encoder, tmp_path):
+def test_each_layer_is_what_a_hook_sees_there(kind, tmp_path):
     settings, blocks, norm, is_causal = ARCHITECTURES[kind]
-    save_untrained(kind, settings, encoder, folder := tmp_path / "model")
+    save_untrained(kind, settings, folder := tmp_path / "model")
     found, expected = embedded(folder, tmp_path), by_hooks(folder, blocks, norm)
     assert len(found) == len(expected) == 4
     for [vector], state in zip(found, expected, strict=True):
@@ -121,10 +121,10 @@ UNFIT = {
 
 
 @pytest.mark.parametrize("kind", UNFIT)
-def test_an_unfit_model_is_refused_before_any_embedding(kind, encoder, tmp_path):
+def test_an_unfit_model_is_refused_before_any_embedding(kind, tmp_path):
     settings, message = UNFIT[kind]
     AutoModel.from_config(AutoConfig.for_model(kind, **settings)).save_pretrained(tmp_path / "m")
-    AutoTokenizer.from_pretrained(encoder).save_pretrained(tmp_path / "m")
+    save_tokenizer(tmp_path / "m")
     with pytest.raises(UserError, match=message):
         embedded(tmp_path / "m", tmp_path)
     assert not (tmp_path / "embeddings").exists()

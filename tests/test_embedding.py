@@ -140,13 +140,11 @@ def as_on_a_gpu(monkeypatch):
 
 @pytest.mark.parametrize("layers", ["packed", "plain"])
 @pytest.mark.parametrize("kind", UNTRAINED)
-def test_a_vector_does_not_depend_on_the_rest_of_its_batch(
-    kind, layers, encoder, tmp_path, request
-):
+def test_a_vector_does_not_depend_on_the_rest_of_its_batch(kind, layers, tmp_path, request):
     if layers == "plain":
         request.getfixturevalue("as_on_a_gpu")
     settings, ignores_padding = UNTRAINED[kind]
-    save_untrained(kind, SMALL | settings, encoder, tmp_path)
+    save_untrained(kind, SMALL | settings, tmp_path)
     texts = [" ".join(TEXTS[0].split()[:count]) for count in (2, 3, 9, 14, 15)]
     expected = one_at_a_time(tmp_path, texts, causal=kind in ("gpt2", "llama", "mixtral"))
     for precision, tolerance in (("float32", 1e-5), ("bfloat16", 0.03)):
@@ -167,9 +165,9 @@ def test_very_long_texts_are_never_padded():
     assert [positions for positions, _ in batches] == [[0], [1, 2], [3, 4]]
 
 
-def test_a_model_that_merges_tokens_serves_for_cls_alone(encoder, tmp_path):
+def test_a_model_that_merges_tokens_serves_for_cls_alone(tmp_path):
     settings = {"block_sizes": [1, 1], "d_model": 64, "architectures": ["FunnelBaseModel"]}
-    save_untrained("funnel", settings, encoder, tmp_path)
+    save_untrained("funnel", settings, tmp_path)
     embedder = Embedder(tmp_path, cls_only=True)
     tokens, _ = embedder.tokenize(TEXTS[:2])
     expected = AutoModel.from_pretrained(tmp_path)(torch.tensor(tokens[:1])).last_hidden_state
@@ -179,8 +177,8 @@ def test_a_model_that_merges_tokens_serves_for_cls_alone(encoder, tmp_path):
         embedder.forward(tokens, ["mean"])
 
 
-def test_a_model_that_fails_in_bfloat16_says_what_to_do(encoder, tmp_path, as_on_a_gpu):
-    save_untrained("deberta", SMALL, encoder, tmp_path)
+def test_a_model_that_fails_in_bfloat16_says_what_to_do(tmp_path, as_on_a_gpu):
+    save_untrained("deberta", SMALL, tmp_path)
     explaining = explaining_failures("deberta", CPU, "bfloat16")
     with pytest.raises(UserError, match="Use precision: float32"), explaining:
         Embedder(tmp_path, precision="bfloat16").forward([[101, 7, 102]], ["mean"])

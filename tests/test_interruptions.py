@@ -2,13 +2,15 @@
 
 import os
 import re
+import shutil
 import signal
 
 import psutil
 import pytest
 
 from fault_server import passage
-from study import CORPUS, wait_for_line, wait_until
+from in_process import rewrite
+from study import CHAT_MODEL, CORPUS, wait_for_line, wait_until
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -19,8 +21,12 @@ def test_an_interrupt_loses_only_the_request_in_flight(paid, server, number):
     os.killpg(process.pid, number)
     assert "Traceback" not in process.communicate(timeout=50)[0]
     assert len(paid.replies()) == 3
-    paid.run("--unlock")
-    paid.make_corpus()
+    if number == signal.SIGKILL:
+        paid.run("--unlock")
+        paid.make_corpus()
+    else:
+        assert not any((paid.folder / ".snakemake/locks").glob("*"))
+        rewrite(paid)
     assert (len(paid.corpus()), len(server.requests)) == (8, 7)
 
 
@@ -64,8 +70,9 @@ def test_a_kill_during_the_analysis(study, finished):
     assert study.table("gdv.csv") == finished.table("gdv.csv")
 
 
-def test_the_local_model_starts_by_itself_and_never_outlives_the_run(paid, finished):
-    paid.config["rewriter"] = finished.config["rewriter"] | {"base_url": None}
+def test_the_local_model_starts_by_itself_and_never_outlives_the_run(paid):
+    paid.config["rewriter"] |= {"base_url": None, "model": CHAT_MODEL}
+    paid.config["rewriter"] |= {"attempts": 40, "concurrency": None}
     log = paid.results / "logs/server.log"
 
     def server_processes(process):
@@ -86,7 +93,7 @@ def test_the_local_model_starts_by_itself_and_never_outlives_the_run(paid, finis
             process.kill()
         output = process.communicate()[0]
         wait_until(lambda started=started: all_ended(started), 30)
-        paid.run("--unlock")
+        shutil.rmtree(paid.folder / ".snakemake/locks", ignore_errors=True)  # as --unlock does
     assert "min on two CPU cores" in output
     assert len(paid.corpus()) == 8, output
     assert len({row["text"] for row in paid.corpus()}) > 4  # this model's own config is greedy

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from functools import cache
 
 import pytest
 import torch
@@ -11,12 +12,12 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, TopPLo
 from narrative_layers.errors import UserError
 from narrative_layers.models.devices import choose_device
 from narrative_layers.models.hub import download
-from narrative_layers.rewrite.advice import PromptRefusedError
 from narrative_layers.rewrite.local import batching
 from narrative_layers.rewrite.local.batching import OneAtATime, SharedBatch
 from narrative_layers.rewrite.local.chat import LocalChat, generation_request, ignored_fields
 from narrative_layers.rewrite.local.generator import Generator
 from narrative_layers.rewrite.local.sampling import Sampler, keep_nucleus
+from narrative_layers.rewrite.server_errors import PromptRefusedError
 from narrative_layers.rewrite.tasks import plan_tasks
 from narrative_layers.validation import validate
 from study import CHAT_MODEL, EXCERPTS
@@ -46,12 +47,17 @@ KINDS = {
 }
 
 
+@cache
+def chat_tokenizer():
+    return AutoTokenizer.from_pretrained(download(CHAT_MODEL, "model"))
+
+
 def untrained(folder, kind, dtype=torch.float32, **settings):
     torch.manual_seed(0)
     config = AutoConfig.for_model(kind, **SMALL | KINDS[kind][0] | settings)
     model = AutoModelForCausalLM.from_config(config, dtype=dtype).eval()
     model.save_pretrained(folder)
-    AutoTokenizer.from_pretrained(download(CHAT_MODEL, "model")).save_pretrained(folder)
+    chat_tokenizer().save_pretrained(folder)
     return model
 
 
@@ -107,13 +113,16 @@ def test_a_model_in_bfloat16_shares_its_prompts_too(layers, tmp_path, monkeypatc
 def test_a_prompt_is_read_once_and_a_reply_depends_on_its_seed_alone(tmp_path):
     untrained(tmp_path, "llama")
     text, generator = EXCERPTS["storm"], Generator(tmp_path, DEVICE)
+    read = []
+    table = generator.model.get_input_embeddings()
+    table.register_forward_pre_hook(lambda _, ids: read.append(ids[0].numel()))
     sequences = write(generator, [request(n, text, seed=n) for n in range(5)])
-    assert generator.batch.tokens_processed == len(sequences[0].prompt) - 1 + 5 * 8
+    assert sum(read) == len(sequences[0].prompt) - 1 + 5 * 8
     assert len({tuple(sequence.output) for sequence in sequences}) == 5
 
-    before = generator.batch.tokens_processed
+    read.clear()
     [styled] = write(generator, [request(9, f"{text} As a poet.")])
-    assert generator.batch.tokens_processed - before < len(styled.prompt) / 2
+    assert sum(read) < len(styled.prompt) / 2
 
     generator.batch.room = 1  # so that each has to wait for the last
     alone = write(generator, [request(n, text, seed=n) for n in range(5)])

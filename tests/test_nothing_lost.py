@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -9,15 +10,20 @@ import pytest
 from huggingface_hub import HfApi, constants
 from transformers import AutoConfig, AutoModel
 
+from fault_server import completion
+from in_process import rewrite
 from narrative_layers.embed.encoders import resolve_encoders
 from narrative_layers.embed.model import Embedder
 from narrative_layers.engine.spelling import validate_as_written
 from narrative_layers.errors import UserError
 from narrative_layers.formats.layers import read_layer
 from narrative_layers.models.hub import download, unavailable
+from narrative_layers.rewrite.history import open_store
+from narrative_layers.rewrite.recording import record
+from narrative_layers.rewrite.tasks import plan_tasks
+from narrative_layers.validation import validate
 from study import EXCERPTS, ROOT, Study
-
-GDV = "results/small/gdv.csv"
+from test_architectures import embedded
 
 
 def limit_file_size(study, limit):
@@ -30,7 +36,7 @@ def limit_file_size(study, limit):
     study.launcher = [sys.executable, "-c", script]
 
 
-def test_a_full_disk_commits_nothing_and_zeroed_shards_are_not_used(tmp_path, encoder):
+def test_a_full_disk_commits_nothing(tmp_path, encoder):
     rows = [
         (n, a, f"{text} {a} {k}") for n, text in EXCERPTS.items() for a in "xy" for k in range(40)
     ]
@@ -43,13 +49,16 @@ def test_a_full_disk_commits_nothing_and_zeroed_shards_are_not_used(tmp_path, en
 
     study.launcher = []
     assert study.run(layer).forward_passes == 240
-    _, expected = read_layer(tmp_path / layer)
-    [shard] = tmp_path.glob("store/embeddings/*/cls/*")
+    assert read_layer(tmp_path / layer)[1].all()
+
+
+def test_a_zeroed_shard_is_not_used(tmp_path, encoder, capsys):
+    expected = embedded(encoder, tmp_path)
+    [shard] = tmp_path.glob("embeddings/*/last/*")
     with h5py.File(shard, "r+") as file:
         file["vectors"][1] = 0
-    assert study.run(layer, "--force").forward_passes == 240
-    assert read_layer(tmp_path / layer)[1] == pytest.approx(expected)
-    assert expected.all()
+    assert np.array_equal(embedded(encoder, tmp_path), expected)
+    assert capsys.readouterr().out.count("1 forward passes") == 2
 
 
 def test_a_full_disk_is_found_before_anything_is_paid_for(paid, server):
@@ -63,21 +72,28 @@ def recorded(study):
     return sorted(line for path in files for line in path.read_bytes().splitlines())
 
 
-def test_a_recording_replaces_the_store_and_never_loses_a_reply(study, finished):
-    study.run("record")
-    whole = recorded(study)
-    assert len(whole) == len(study.replies())
-    shutil.rmtree(study.folder / "store/replies")
-    study.config["repeats"] = 1
-    study.run("record")
-    assert recorded(study) == whole
-    study.config = finished.config
-    study.make_corpus()
-    assert (study.corpus(), study.replies()) == (finished.corpus(), {})
+def test_a_recording_replaces_the_store_and_never_loses_a_reply(paid, server, monkeypatch):
+    def record_again():
+        config = validate(paid.config)
+        record(plan_tasks(config).values(), open_store(config), Path("resources/recordings/small"))
 
-    shutil.rmtree(study.folder / "resources/recordings")
-    assert "nothing was recorded" in study.run("record", fails=True).output
-    assert recorded(study) == []
+    monkeypatch.chdir(paid.folder)
+    server.script = [completion("")]  # so that there is a rejected reply too
+    paid.run("record")
+    whole, corpus = recorded(paid), paid.corpus()
+    assert len(whole) == len(paid.replies()) == 7
+    shutil.rmtree("store/replies")
+    paid.config["repeats"] = 1
+    record_again()
+    assert recorded(paid) == whole
+    paid.config["repeats"] = 2
+    rewrite(paid)
+    assert (paid.corpus(), paid.replies()) == (corpus, {})
+
+    shutil.rmtree("resources/recordings")
+    with pytest.raises(UserError, match="nothing was recorded"):
+        record_again()
+    assert recorded(paid) == []
 
 
 def test_half_a_download_is_not_a_model(encoder, tmp_path, monkeypatch):
@@ -110,9 +126,8 @@ def test_a_model_downloaded_once_is_found_offline(tmp_path, monkeypatch):
     assert folder.is_relative_to(tmp_path)
 
 
-def test_a_study_is_named_as_it_was_typed(tmp_path, finished):
-    study = Study.of_table(tmp_path, *finished.config["encoders"], [("a", "b", "c")] * 2)
-    shutil.copytree(finished.folder / "store/encoders", tmp_path / "store/encoders")
+def test_a_study_is_named_as_it_was_typed(tmp_path, encoder):
+    study = Study.of_table(tmp_path, encoder, [("a", "b", "c")] * 2)
     study.run("results/2027_01/corpus.jsonl", "--config", "study=2027_01")
     assert [path.name for path in (tmp_path / "results").iterdir()] == ["2027_01"]
 
@@ -133,12 +148,10 @@ def test_numbers_in_a_config_file(tmp_path, written, read):
 
 
 def test_an_encoder_that_cannot_read_an_author_is_refused(tmp_path, encoder):
-    rows = [(name, "plain", text) for name, text in EXCERPTS.items()]
-    rows += [(name, "鲁迅", "渡船凌晨启航\uff0c玛塔凭栏凝望。") for name in EXCERPTS]
-    output = Study.of_table(tmp_path, encoder, rows).run(GDV, fails=True).output
-    assert "cannot read this corpus: unknown tokens" in output
-    assert "multilingual" in output
-    assert not list(tmp_path.glob("store/embeddings/**/*.h5"))
+    texts = [*EXCERPTS.values(), "渡船凌晨启航\uff0c玛塔凭栏凝望。"]
+    with pytest.raises(UserError, match=r"cannot read this corpus: unknown.*'鲁迅'.*multilingual"):
+        embedded(encoder, tmp_path, texts, authors=["plain"] * len(EXCERPTS) + ["鲁迅"])
+    assert not list(tmp_path.glob("embeddings/**/*.h5"))
 
 
 def test_unknown_tokens_are_counted(encoder):

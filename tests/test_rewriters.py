@@ -1,6 +1,7 @@
 """Several rewriters or prompts in one study."""
 
 import zipfile
+from contextlib import chdir
 
 import pytest
 import yaml
@@ -8,6 +9,9 @@ import yaml
 from narrative_layers.engine.spelling import validate_as_written
 from narrative_layers.errors import UserError
 from narrative_layers.rewrite.history import look_up, open_store
+from narrative_layers.rewrite.plan import describe_plan
+from narrative_layers.rewrite.preview import choose_preview
+from narrative_layers.rewrite.session import Session
 from narrative_layers.rewrite.tasks import plan_tasks
 from narrative_layers.validation import validate
 from study import ROOT, Study
@@ -75,11 +79,13 @@ def test_what_cannot_be_compared_is_refused(change, message):
 def test_a_second_rewriter_reuses_the_firsts_replies_and_vectors(study, tmp_path):
     before, texts = study.replies(), [line["text"] for line in study.corpus()]
     study.config["rewriters"] = TWO
-    plan = study.run("plan").output
+    with chdir(study.folder):
+        config = validate(study.config)
+        tasks = plan_tasks(config).values()
+        plan = describe_plan(Session(config, tmp_path / "log").missing(tasks))
     assert "hot: 6 requests are needed" in plan
     assert "usual:" not in plan
-    preview = study.run("preview").output
-    assert (preview.count("@usual"), preview.count("@hot")) == (2, 2)
+    assert [task.group for task in choose_preview(tasks)] == ["usual"] * 2 + ["hot"] * 2
 
     (study.folder / "encoder").symlink_to(
         study.config["encoders"][0]

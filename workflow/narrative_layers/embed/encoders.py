@@ -51,7 +51,8 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def pin_name(name: str) -> str:
-    """The file that remembers an encoder. A folder gets a new one whenever its files change."""
+    """The name of an encoder's pin: the file that keeps its description from run to run. A model in
+    a folder gets a new pin whenever its files change."""
     files = _files_in(Path(name).expanduser())
     # `cp -p` and rsync can keep a file's size and time of modification, but not its time of change.
     state = [(p.name, p.stat().st_size, p.stat().st_mtime_ns, p.stat().st_ctime_ns) for p in files]
@@ -59,7 +60,7 @@ def pin_name(name: str) -> str:
 
 
 def _resolve(name: str, pins: Path) -> Encoder:
-    """Remembered, so that later runs are quick, work offline and keep the same revision."""
+    """With the pin, later runs are quick, work offline and keep the same revision."""
     folder, pin = Path(name).expanduser(), pins / pin_name(name)
     if not pin.exists():
         encoder = _describe(name, folder)

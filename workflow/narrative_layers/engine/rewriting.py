@@ -13,10 +13,9 @@ from narrative_layers.config import Config
 from narrative_layers.engine import internals
 from narrative_layers.engine.code_hash import code_hash
 from narrative_layers.engine.console import explaining_once, refusing_bad_input
-from narrative_layers.files import digest, read_json, read_text
+from narrative_layers.files import digest, read_json
 from narrative_layers.formats.evidence import ALPHA
 from narrative_layers.formats.origins import Prompts
-from narrative_layers.project import locate
 from narrative_layers.rewrite.plan import describe_plan, expected_reply_tokens, warn_of_small_design
 from narrative_layers.rewrite.preview import choose_preview, describe_preview
 from narrative_layers.rewrite.recording import record
@@ -42,8 +41,8 @@ class Rewriting:
 
     @cached_property
     def _software(self) -> str:
-        # A task's fingerprint covers its settings, and how a reply is fetched cannot change one
-        # that is stored.
+        # Two modules are left out, so that editing them reruns nothing. A task's fingerprint has
+        # its settings already, and the code that fetches replies cannot change a stored one.
         code = code_hash("rewrite.session", without=("config", "rewrite.fetching"))
         return digest([code, installed_versions()])
 
@@ -55,10 +54,10 @@ class Rewriting:
         """For the provenance, by group. There are none in a study of the user's own texts."""
         found: dict[str, Prompts] = {}
         for own in by_rewriter(self.tasks.values()):
-            names = (own[0].rewriter.system_prompt, own[0].rewriter.prompt)
-            system, template = (read_text(locate(name)) if name else "" for name in names)
+            templates = {role: prompt.template for role, prompt in own[0].prompts.items()}
+            system, template = templates.get("system"), templates["user"]
             voices = {task.style: task.voice for task in own if task.voice and not task.original}
-            found[own[0].group] = {"system": system or None, "template": template, "voices": voices}
+            found[own[0].group] = {"system": system, "template": template, "voices": voices}
         return found
 
     def described(self) -> dict[str, dict[str, str]]:
@@ -76,16 +75,16 @@ class Rewriting:
 
     @cached_property
     def _missing(self) -> list[Task]:
-        """Those that a model on this machine or cluster has yet to write."""
+        """The tasks that a model on this machine or cluster has yet to write."""
         with refusing_bad_input():
             return self.session.missing(t for t in self.tasks.values() if not t.rewriter.base_url)
 
     @cached_property
     def _receipts(self) -> dict[str, str]:
-        """The name of the `generate` output that each task waits for, by the task's fingerprint.
+        """The name of the receipt that each task waits for, by the task's fingerprint.
 
-        A task keeps the receipt that once served it, because Snakemake reruns a job whose set of
-        inputs changes.
+        A receipt is a `generate` job's output: a list of the tasks whose replies it stored. A task
+        keeps its receipt afterwards, because Snakemake reruns a job whose set of inputs changes.
         """
         earlier = sorted(self.results.glob("work/generated/*.json"))
         receipts = {task: path.name for path in earlier for task in read_json(path)}

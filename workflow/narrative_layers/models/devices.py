@@ -13,7 +13,7 @@ import torch
 
 from narrative_layers.errors import UserError, first_line
 
-ROOM_FOR_WEIGHTS = 0.85  # of each GPU's free memory; the texts need the rest
+ROOM_FOR_WEIGHTS = 0.85  # of each GPU's free memory; the activations need the rest
 _GIVEN_GPUS = ("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "SLURM_JOB_GPUS")
 _NO_DEVICE = ("", "-1", "NoDevFiles")
 # Only torch's own allocator raises OutOfMemoryError. The other errors are known by their words.

@@ -1,4 +1,4 @@
-"""What holds whenever a model is loaded, be it an encoder or the rewriter."""
+"""The checks and settings for loading any model, whether an encoder or the rewriter."""
 
 import os
 import sys
@@ -26,7 +26,7 @@ def _forbid_hub_kernels() -> None:
     is_kernels_available.cache_clear()
 
 
-def _check_is_stock(folder: Path) -> None:
+def _check_no_custom_parts(folder: Path) -> None:
     """In both of these cases, transformers would silently run another model than was published."""
     if (folder / "adapter_config.json").exists():
         raise ValueError(
@@ -50,7 +50,7 @@ def loading_model(folder: Path, setting: str) -> Iterator[None]:
     torch.backends.cuda.enable_cudnn_sdp(False)
     transformers.logging.disable_progress_bar()
     try:
-        _check_is_stock(folder)
+        _check_no_custom_parts(folder)
         yield
     except Exception as error:  # safetensors' and tokenizers' errors share no base class
         if is_out_of_memory(error):

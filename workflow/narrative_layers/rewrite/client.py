@@ -12,8 +12,8 @@ import openai
 
 from narrative_layers.config import Rewriter
 from narrative_layers.errors import UserError
-from narrative_layers.rewrite.advice import NO_CREDIT, diagnose
 from narrative_layers.rewrite.cleaning import MARKER_INSTRUCTION, extract
+from narrative_layers.rewrite.server_errors import NO_CREDIT, diagnose
 from narrative_layers.rewrite.store import Reply
 from narrative_layers.rewrite.tasks import LIMIT_FIELDS, Request, Task
 

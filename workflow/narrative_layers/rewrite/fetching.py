@@ -15,11 +15,11 @@ from tqdm import tqdm
 from narrative_layers.config import Config
 from narrative_layers.errors import INTERRUPTED, UserError
 from narrative_layers.files import digest
-from narrative_layers.rewrite.advice import PromptRefusedError, ServerBusyError
 from narrative_layers.rewrite.client import Chat
 from narrative_layers.rewrite.history import look_up
 from narrative_layers.rewrite.local.chat import LocalChat
 from narrative_layers.rewrite.plan import describe_plan, describe_usage, expected_reply_tokens
+from narrative_layers.rewrite.server_errors import PromptRefusedError, ServerBusyError
 from narrative_layers.rewrite.shortfall import describe_shortfall
 from narrative_layers.rewrite.store import Reply, ReplyStore
 from narrative_layers.rewrite.tasks import Cell, Task, by_rewriter, one_per_cell, plan_tasks
@@ -38,7 +38,7 @@ def fetch(
 ) -> None:
     """Return once every task has a usable reply in the store."""
     print(describe_plan(missing), file=sys.stderr, flush=True)
-    store.check_room()
+    store.check_disk_space()
     cells = {task.cell for task in missing}
     in_cells = (task for task in plan_tasks(config).values() if task.cell in cells)
     working = {task.cell for task in in_cells if look_up(task, store).text is not None}

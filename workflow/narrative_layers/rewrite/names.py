@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 # Authors' surnames, and last words of styles, that a story may use as plain words or places.
-# A name that is missing here only costs some requests.
+# A name that is missing here only makes some good replies be rejected.
 _EVERYDAY = """
     Abbey Amber American Angel Archer Austin Bacon Baker Ball Banks Barker Bell Berlin Berry Best
     Bible Bird Bishop Black Block Blue Bond Bright British Brook Brooks Brown Burns Bush Butcher

@@ -27,10 +27,6 @@ def expected_reply_tokens(missing: Sequence[Task]) -> int:
     return round(size * REPLY_TO_EXCERPT / BYTES_PER_TOKEN)
 
 
-def local_minutes(missing: Sequence[Task]) -> int:
-    return 1 + round(expected_reply_tokens(missing) * LOCAL_SECONDS_PER_TOKEN / 60)
-
-
 def _may_reason(rewriter: Rewriter) -> bool:
     turned_off = rewriter.parameters.get("reasoning_effort") == "none"
     return not (turned_off or rewriter.model.startswith("gpt-4"))
@@ -52,9 +48,10 @@ def _plan_of_one_rewriter(missing: Sequence[Task]) -> str:
         "Each unusable reply adds one."
     )
     if rewriter.base_url is None:
+        minutes = 1 + round(expected_reply_tokens(missing) * LOCAL_SECONDS_PER_TOKEN / 60)
         plan += (
             "\nThe model is downloaded if it is not cached. At the default model's size (6.2 GB), "
-            f"generating takes up to about {local_minutes(missing)} min on two CPU cores."
+            f"generating takes up to about {minutes} min on two CPU cores."
         )
     elif _may_reason(rewriter):
         plan += (

@@ -36,8 +36,9 @@ def record(tasks: Iterable[Task], store: ReplyStore, stem: Path) -> None:
         current[rejected] += history.replies[:-1]
         current[used] += history.replies[-1:]
 
-    # Of two replies to one request, the one read last counts, and STEM.jsonl is read first.
-    # So an earlier reply that the store has superseded goes to the top of that file.
+    # What is already recorded stays. If the study has another reply to the same request, the store
+    # must prefer that one, and it prefers what it reads last. So the old reply goes to the top of
+    # STEM.jsonl, which is read first.
     in_study = [reply for replies in current.values() for reply in replies]
     identities, requests = set(map(_identity, in_study)), {digest(r.request) for r in in_study}
     earlier: dict[Path, list[Reply]] = {used: [], rejected: []}

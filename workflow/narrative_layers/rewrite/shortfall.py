@@ -31,7 +31,8 @@ def describe_shortfall(
     store: ReplyStore,
     excluded: Sequence[str],
 ) -> str:
-    """A cell with no usable text is named whole. In any other, only the missing texts are."""
+    """`working` has the cells with a usable text. Their missing texts are listed one by one, and
+    any other cell is listed as a whole."""
     groups = defaultdict(list)
     for task in left:
         groups[str(task) if task.cell in working else "/".join(task.cell)].append(task)

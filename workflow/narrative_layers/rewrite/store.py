@@ -17,7 +17,7 @@ from narrative_layers.rewrite.cleaning import Passage, extract
 from narrative_layers.rewrite.tasks import Request, Task
 
 FORMAT_VERSION = 2
-_ROOM_BYTES = 2**19
+_TRIAL_BYTES = 2**19
 
 
 @dataclass(frozen=True)
@@ -128,11 +128,11 @@ class ReplyStore:
             if reply.request["base_url"] != name:
                 self.put(replace(reply, request=reply.request | {"base_url": name}))
 
-    def check_room(self) -> None:
+    def check_disk_space(self) -> None:
         """Fail on a full disk now, and not once replies have been paid for."""
         self.folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=self.folder) as trial:
-            trial.write(os.urandom(_ROOM_BYTES))  # zeros take no room on a compressing disk
+            trial.write(os.urandom(_TRIAL_BYTES))  # zeros take no room on a compressing disk
             trial.flush()
             os.fsync(trial.fileno())
 

@@ -20,7 +20,7 @@ from narrative_layers.formats.corpus import with_group
 from narrative_layers.limits import MAX_TEXT_CHARACTERS
 from narrative_layers.project import locate
 
-Cell = tuple[str, str]
+Cell = tuple[str, str]  # a narrative and an author; the cell's texts are its repeats
 Request = dict[str, Any]
 
 LIMIT_FIELDS = ("max_completion_tokens", "max_tokens")
@@ -72,7 +72,7 @@ class Task:
 
     @cached_property
     def fingerprint(self) -> str:
-        """All that decides which stored reply gives the text."""
+        """A digest of all the settings that decide which stored reply gives the text."""
         if self.original:
             return digest(self.excerpt)
         checks = [self.style, self.voice, self.rewriter.min_overlap, self.rewriter.length_range]

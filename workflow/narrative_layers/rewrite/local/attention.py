@@ -1,4 +1,4 @@
-"""Attention for many replies to one prompt, whose keys and values are held once.
+"""Attention for many replies to one prompt, whose keys and values are cached once.
 
 The model gets the new tokens of all prompts and replies as one row. This module plugs into
 transformers' `AttentionInterface`. It keeps one KV cache for each prompt, in which every token has
@@ -27,34 +27,34 @@ class KVCache:
     def __init__(self) -> None:
         self.prompt: list[int] = []  # as much of it as the model has processed
         self.owners = self.positions = torch.zeros(0, dtype=torch.long)
-        self.layers: dict[int, Tensor] = {}  # each is 2 x heads x tokens x width
+        self.layers: dict[int, Tensor] = {}  # each is (keys, values) x heads x tokens x width
 
     def common_prefix_length(self, prompt: list[int]) -> int:
         same = [own == other for own, other in zip(self.prompt, prompt, strict=False)]
         return [*same, False].index(False)
 
     def bytes_per_token(self) -> int:
-        return sum(held[:, :, 0].nbytes for held in self.layers.values())
+        return sum(cached[:, :, 0].nbytes for cached in self.layers.values())
 
     def prefix(self, count: int) -> KVCache:
         """A copy of the prompt's start, for another prompt that starts in the same way."""
         start = KVCache()
         start.prompt = self.prompt[:count]
         start.owners, start.positions = self.owners[:count], self.positions[:count]
-        start.layers = {n: held[:, :, :count].clone() for n, held in self.layers.items()}
+        start.layers = {n: cached[:, :, :count].clone() for n, cached in self.layers.items()}
         return start
 
     def store(self, layer: int, new: Tensor) -> Tensor:
         """Add this step's keys and values in place, and return them all."""
         end = len(self.owners)
-        start, held = end - new.shape[2], self.layers.get(layer)
-        if held is None or held.shape[2] < end:
+        start, cached = end - new.shape[2], self.layers.get(layer)
+        if cached is None or cached.shape[2] < end:
             larger = new.new_empty(*new.shape[:2], end + _SPARE_TOKENS, new.shape[3])
-            if held is not None:
-                larger[:, :, :start] = held[:, :, :start]
-            held = self.layers[layer] = larger
-        held[:, :, start:end] = new
-        return held[:, :, :end]
+            if cached is not None:
+                larger[:, :, :start] = cached[:, :, :start]
+            cached = self.layers[layer] = larger
+        cached[:, :, start:end] = new
+        return cached[:, :, :end]
 
 
 @dataclass
@@ -82,7 +82,7 @@ class Chunk:
 @dataclass
 class _Step:
     chunks: Sequence[Chunk]
-    layer: int = 0
+    layer: int = 0  # counts the calls of attention in this forward pass
 
 
 def _attention(rows: Tensor, keys: Tensor, values: Tensor, mask: Tensor, options: Any) -> Tensor:
@@ -101,7 +101,7 @@ def _attention(rows: Tensor, keys: Tensor, values: Tensor, mask: Tensor, options
     return weights.to(values.dtype) @ values
 
 
-def _attend(
+def _shared_attention(
     module: nn.Module,
     query: Tensor,
     key: Tensor,
@@ -121,13 +121,12 @@ def _attend(
     queries, pairs = query.to(dtype).split(sizes, 2), torch.cat([key, value]).to(dtype)
     parts = []
     for chunk, own, new in zip(step.chunks, queries, pairs.split(sizes, 2), strict=True):
-        held = chunk.cache.store(step.layer, new)
-        # The heads that share their keys become rows of one head, so the keys are read once.
+        cached = chunk.cache.store(step.layer, new)
+        # Grouped-query heads are stacked as rows of one head, so that their keys are read once.
         rows = own.reshape(1, key.shape[1], -1, width)
         mask = chunk.mask(options.get("sliding_window"), heads // key.shape[1], rows)
-        parts.append(
-            _attention(rows, held[:1], held[1:], mask, options).reshape(1, heads, -1, width)
-        )
+        output = _attention(rows, cached[:1], cached[1:], mask, options)
+        parts.append(output.reshape(1, heads, -1, width))
     return torch.cat(parts, 2).transpose(1, 2).to(value.dtype).contiguous(), None
 
 
@@ -167,7 +166,7 @@ def use_shared_attention(model: Any, sample: list[int]) -> bool:
     expected = model(torch.tensor([sample], device=model.device)).logits[0, -1].float().cpu()
     own, cache, last = model.config._attn_implementation, KVCache(), len(sample) - 1
     prompt = Chunk(cache, sample[:-1], [PROMPT] * last, list(range(last)))
-    AttentionInterface.register(NAME, _attend)
+    AttentionInterface.register(NAME, _shared_attention)
     try:
         model.set_attn_implementation(NAME)
         forward_chunks(model, [prompt])

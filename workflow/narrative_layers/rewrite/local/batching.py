@@ -37,29 +37,29 @@ class _Group:
     joined: int = 0  # finished replies count too, since their keys stay in the cache
 
     @property
-    def unread(self) -> list[int]:
+    def to_prefill(self) -> list[int]:
         return self.prompt[len(self.cache.prompt) : -1]
 
     def reserved(self) -> int:
         """The tokens that the cache would hold if every reply ran to its limit."""
         to_write = sum(sequence.limit - len(sequence.output) for sequence in self.sequences)
-        return len(self.cache.owners) + len(self.unread) + to_write
+        return len(self.cache.owners) + len(self.to_prefill) + to_write
 
     def chunk(self) -> tuple[Chunk, list[Sequence]]:
         """This step's tokens, and the replies that advance: none until the prompt is read."""
-        reading, start = self.unread[:PREFILL_TOKENS_PER_STEP], len(self.cache.prompt)
-        writing = self.sequences if reading == self.unread else []
-        tokens = reading + [(sequence.output or sequence.prompt)[-1] for sequence in writing]
-        owners = [PROMPT] * len(reading) + [sequence.number for sequence in writing]
-        positions = list(range(start, start + len(reading)))
-        positions += [len(sequence.prompt) - 1 + len(sequence.output) for sequence in writing]
-        return Chunk(self.cache, tokens, owners, positions), writing
+        prefill, start = self.to_prefill[:PREFILL_TOKENS_PER_STEP], len(self.cache.prompt)
+        decoding = self.sequences if prefill == self.to_prefill else []
+        tokens = prefill + [(sequence.output or sequence.prompt)[-1] for sequence in decoding]
+        owners = [PROMPT] * len(prefill) + [sequence.number for sequence in decoding]
+        positions = list(range(start, start + len(prefill)))
+        positions += [len(sequence.prompt) - 1 + len(sequence.output) for sequence in decoding]
+        return Chunk(self.cache, tokens, owners, positions), decoding
 
 
 class SharedBatch:
     """Reads each prompt once, and all replies' tokens in one forward pass."""
 
-    # Up to this many tokens, a step's time goes to reading the weights, so more cost nothing.
+    # Up to this many tokens, a step's time goes to prefill the weights, so more cost nothing.
     free_batch_size = 6
 
     def __init__(self, model: Any) -> None:
@@ -70,10 +70,9 @@ class SharedBatch:
         self.bytes_per_token = 0  # until the first step has shown it
         self.groups: list[_Group] = []
         self.idle: list[KVCache] = []
-        self.tokens_processed = 0
 
     def step(self, sequences: list[Sequence]) -> dict[Sequence, Tensor]:
-        """The logits for the next token of those sequences that have had their turn."""
+        """The logits for the next token of each sequence, except those that are still waiting."""
         for group in list(self.groups):
             group.sequences = [sequence for sequence in group.sequences if sequence in sequences]
             if not group.sequences:
@@ -84,29 +83,27 @@ class SharedBatch:
         for sequence in sequences:
             if sequence not in started:
                 self._admit(sequence)
-        chunks, writing = zip(*(group.chunk() for group in self.groups), strict=True)
-        self.tokens_processed += sum(len(chunk.tokens) for chunk in chunks)
+        chunks, decoding = zip(*(group.chunk() for group in self.groups), strict=True)
         logits = forward_chunks(self.model, chunks)
         self.bytes_per_token = chunks[0].cache.bytes_per_token()
-        return dict(zip((sequence for each in writing for sequence in each), logits, strict=True))
+        return dict(zip((sequence for each in decoding for sequence in each), logits, strict=True))
 
     def _admit(self, sequence: Sequence) -> None:
         """Put the sequence in a group, unless it has to wait for memory or for another prompt."""
         groups = (g for g in self.groups if g.prompt == sequence.prompt)
         group = next((g for g in groups if g.joined < MAX_GROUP_SIZE), None)
-        held = sum(g.reserved() for g in self.groups) + sum(len(m.prompt) for m in self.idle)
+        held = sum(g.reserved() for g in self.groups) + sum(len(c.prompt) for c in self.idle)
         needed = sequence.limit + (0 if group else len(sequence.prompt))
         if self.groups and (held + needed) * self.bytes_per_token > self.room:
             return
         if group is None:
             # Prompts are read one after another, so that each can copy its start from the last.
-            if any(g.unread for g in self.groups):
+            if any(g.to_prefill for g in self.groups):
                 return
             known = [KVCache(), *self.idle, *(g.cache for g in self.groups)]
             nearest = max(known, key=lambda cache: cache.common_prefix_length(sequence.prompt))
-            group = _Group(
-                sequence.prompt, nearest.prefix(nearest.common_prefix_length(sequence.prompt[:-1]))
-            )
+            shared = nearest.common_prefix_length(sequence.prompt[:-1])
+            group = _Group(sequence.prompt, nearest.prefix(shared))
             self.groups.append(group)
         group.sequences.append(sequence)
         group.joined += 1

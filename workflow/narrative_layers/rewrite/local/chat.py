@@ -14,9 +14,9 @@ from openai.types.chat.completion_create_params import CompletionCreateParamsBas
 from narrative_layers.errors import UserError
 from narrative_layers.models.hub import download, split_revision
 from narrative_layers.project import PACKAGE
-from narrative_layers.rewrite.advice import PromptRefusedError
 from narrative_layers.rewrite.client import as_reply, request_body
 from narrative_layers.rewrite.local.protocol import Completion, GenerationRequest, Step
+from narrative_layers.rewrite.server_errors import PromptRefusedError
 from narrative_layers.rewrite.store import Reply
 from narrative_layers.rewrite.tasks import LIMIT_FIELDS, Request, Task
 

@@ -28,12 +28,12 @@ class Sampler:
         self.greedy = not config.do_sample or config.temperature == 0
         config.do_sample = not self.greedy
         model._prepare_special_tokens(config, True, "cpu")
-        self.filters = model._get_logits_processor(config, prompt_length, device="cpu")
+        self.processors = model._get_logits_processor(config, prompt_length, device="cpu")
         self.random = torch.Generator().manual_seed(seed)
 
     def draw(self, tokens: list[int], logits: Tensor) -> int:
         before, scores = torch.tensor([tokens]), logits[None]
-        for apply in self.filters:
+        for apply in self.processors:
             is_top_p = isinstance(apply, TopPLogitsWarper)
             scores = keep_nucleus(scores, apply.top_p) if is_top_p else apply(before, scores)
         if self.greedy:

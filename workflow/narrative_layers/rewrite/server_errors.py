@@ -1,4 +1,4 @@
-"""A server's error in terms of its cause, and of the setting that mends it."""
+"""Turn a server's error into a message that gives its cause and the setting to change."""
 
 import re
 
@@ -35,7 +35,7 @@ def _refused_field(error: openai.APIError, said: str, body: Request) -> str | No
     fields = [name for name in body if name not in ("model", "messages")]
     if error.param in fields:
         return error.param
-    # A message names the wrong field first, and may go on to quote the whole request.
+    # The first field that the message names is the refused one. It may go on to quote them all.
     named = re.search(rf"\b({'|'.join(map(re.escape, fields))})\b", said) if fields else None
     return named[1] if named else None
 
