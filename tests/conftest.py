@@ -92,7 +92,8 @@ def finished(tmp_path_factory, encoder, chat_server):
     """A complete small study. Tests that change it take `study`, its copy."""
     study = Study.of_excerpts(tmp_path_factory.mktemp("finished"), encoder, base_url=chat_server)
     study.take_own_code()
-    study.first_run = study.run()
+    # Forked runs share one hash seed. With another here, reruns notice a key that depends on it.
+    study.first_run = study.run(cold=True)
     return study
 
 
@@ -112,7 +113,7 @@ def paid(tmp_path, encoder, server):
     """The GPT-4 config, pointed at the loopback server."""
     gpt4 = yaml.safe_load((ROOT / "config/gpt4.yaml").read_text())["rewriter"]
     options = gpt4 | {"base_url": server.url, "attempts": 5, "concurrency": 1}
-    study = Study.of_excerpts(tmp_path / "paid", encoder, **options)
+    study = Study.of_excerpts(tmp_path / "paid", encoder, **options).pin_encoders()
     study.environment["OPENAI_API_KEY"] = KEY
     return study
 

@@ -11,11 +11,15 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 import yaml
+
+from narrative_layers.embed.encoders import resolve_encoders
+from warm_start import run_forked
 
 ROOT = Path(__file__).parents[1]
 SNAKEMAKE = str(Path(sys.executable).with_name("snakemake"))
@@ -67,6 +71,7 @@ class Study:
         self.folder, self.config = folder, config
         self.snakefile, self.launcher = ROOT / "Snakefile", []
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENAI_")}
+        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or each job compiles our code anew
         folder.mkdir(exist_ok=True)
 
     @classmethod
@@ -110,11 +115,20 @@ class Study:
             shutil.copytree(ROOT / name, self.folder / name)
         self.snakefile = Path(shutil.copy(ROOT / "Snakefile", self.folder))
 
-    def start(self, *arguments, cores="4", stderr=subprocess.STDOUT):
+    def pin_encoders(self):
+        """Describe the encoders from this process, which spares the run an import of torch."""
+        with chdir(self.folder):
+            resolve_encoders(self.config["encoders"], [], Path("store/encoders"))
+        return self
+
+    def _command(self, arguments, cores):
         (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
         command = [SNAKEMAKE, *arguments, "-s", self.snakefile, "--configfile", "study.yaml"]
+        return self.launcher + command + (["--cores", cores] if cores else [])
+
+    def start(self, *arguments, cores="4", stderr=subprocess.STDOUT):
         return subprocess.Popen(
-            self.launcher + command + (["--cores", cores] if cores else []),
+            self._command(arguments, cores),
             cwd=self.folder,
             env=self.environment,
             stdout=subprocess.PIPE,
@@ -123,15 +137,20 @@ class Study:
             start_new_session=True,
         )
 
-    def run(self, *arguments, fails=False, timeout=600, **options):
-        process = self.start(*arguments, **options)
-        try:
-            output = process.communicate(timeout=timeout)[0]
-        finally:
-            process.kill()
-        assert (process.returncode != 0) == fails, output
+    def run(self, *arguments, fails=False, timeout=600, cores="4", cold=False):
+        """A `cold` run starts a Python of its own, as a user's does. The others are forked."""
+        if cold or self.launcher or self.environment.get("PYTHONPATH") != os.getenv("PYTHONPATH"):
+            process = self.start(*arguments, cores=cores)
+            try:
+                output, status = process.communicate(timeout=timeout)[0], process.returncode
+            finally:
+                process.kill()
+        else:
+            command = self._command(arguments, cores)
+            status, output = run_forked(command, self.folder, self.environment, timeout)
+        assert (status != 0) == fails, output
         assert "Traceback" not in output, output
-        return Run(process.returncode, output, self.folder)
+        return Run(status, output, self.folder)
 
     def make_corpus(self, **options):
         return self.run(f"results/{self.config['study']}/corpus.jsonl", **options)

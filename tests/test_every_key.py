@@ -145,7 +145,7 @@ def bases(finished, tmp_path_factory, encoder):
     excerpts.run()
     table = Study.of_table(tmp_path_factory.mktemp("table"), encoder, [])
     write_tables(table.folder)
-    table.run()
+    table.pin_encoders().run()
     return excerpts, table
 
 
@@ -167,23 +167,39 @@ def changed(bases, folder, keys):
     # The shared server answers to one name only, and is greedy: it would repeat an unusable reply.
     if {"rewriter.model", "rewriter.system_prompt", "rewriter.voices"} & set(keys):
         study.config["rewriter"]["base_url"] = None
-    return study
+    return study.pin_encoders() if "encoders" in keys else study
 
 
-def assert_rerun_equals_fresh_run(study):
+def written_at(study):
+    """When each file of the results was written, leaving out the logs and the models' receipts."""
+    files = {path.relative_to(study.results): path for path in study.results.rglob("*.*")}
+    return {
+        name: path.stat().st_mtime_ns
+        for name, path in files.items()
+        if path.is_file() and name.parts[0] != "logs" and name.parts[:2] != ("work", "weights")
+    }
+
+
+def products(study):
+    return sorted(name for name in written_at(study) if name.parts[0] != "work")
+
+
+def assert_rerun_equals_fresh_run(study, whole=False):
+    before = written_at(study)
     study.run()
+    kept = {name.parts[0] for name, _ in before.items() & written_at(study).items()}
     # Replies are sampled, so both runs must read the same ones. All else is made again.
     without = ("results", ".snakemake", "embeddings", "encoders")
-    fresh = study.copy_to(study.folder.with_name("fresh"), without=without)
-    fresh.run()
-
-    def products(study):
-        paths = (path.relative_to(study.results) for path in study.results.rglob("*.*"))
-        return sorted(p for p in paths if p.parts[0] not in ("logs", "work") and p.suffix != "")
-
-    assert products(study) == products(fresh)
+    fresh = study.copy_to(study.folder.with_name("fresh"), without=without).pin_encoders()
+    if kept <= {"rewrites"} and not whole:
+        # Everything after the rewrites was made anew, so only they can be stale or left over.
+        fresh.make_corpus()
+        assert {n for n in products(study) if n.parts[0] == "rewrites"} <= {*products(fresh)}
+    else:
+        fresh.run()
+        assert products(study) == products(fresh)
     assert study.corpus() == fresh.corpus()
-    for name in products(study):
+    for name in products(fresh):
         left, right = study.results / name, fresh.results / name
         if name.suffix == ".csv":
             # Rounding in the vectors can change how many steps MDS takes to the same result.
@@ -220,10 +236,19 @@ def test_a_change_schedules_its_first_rule(bases, tmp_path, key):
 @pytest.mark.slow
 def test_many_changes_at_once(bases, tmp_path):
     keys = ["repeats", "narratives.title", "max_length", "mds.landmarks", "seed", "figures.dpi"]
+    assert_rerun_equals_fresh_run(changed(bases, tmp_path / "study", keys), whole=True)
+
+
+@pytest.mark.slow
+def test_the_changes_that_rerun_only_the_record(bases, tmp_path):
+    """None of them reruns a job that could hide what another missed, so they go together."""
+    keys = [key for key in CHANGES if CHANGES[key][1] == RECORD_ONLY]
     assert_rerun_equals_fresh_run(changed(bases, tmp_path / "study", keys))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("key", CHANGES)
+@pytest.mark.parametrize("key", [key for key in CHANGES if CHANGES[key][1] != RECORD_ONLY])
 def test_each_change_alone(bases, tmp_path, key):
-    assert_rerun_equals_fresh_run(changed(bases, tmp_path / "study", [key]))
+    # A job that runs again can still take a wrong vector from the store.
+    whole = CHANGES[key][1] == "embed" or key in ("narratives.file", "table.columns.text")
+    assert_rerun_equals_fresh_run(changed(bases, tmp_path / "study", [key]), whole)

@@ -187,7 +187,9 @@ def books(tmp_path, encoder):
     config = {"study": "small", "corpus": "books/", "metadata": "works.csv"}
     config |= {"passages": {"words": 24, "per_work": 3}}
     (tmp_path / "encoder").symlink_to(encoder)
-    return Study(tmp_path, config | {"encoders": ["encoder"], "figures": {"dpi": 50}})
+    return Study(
+        tmp_path, config | {"encoders": ["encoder"], "figures": {"dpi": 50}}
+    ).pin_encoders()
 
 
 def test_the_target_corpus_shows_the_design_and_embeds_nothing(books):

@@ -27,7 +27,7 @@ def test_an_archive_reruns_elsewhere_with_no_request(study, finished, encoder, t
     study.config["store"] = str(study.folder / "store")
     (study.folder / "model").symlink_to(encoder)
     study.config["encoders"] = ["model"]
-    study.run("archive")
+    study.pin_encoders().run("archive")
     elsewhere = tmp_path / "unpacked"
     with zipfile.ZipFile(study.results / "archive.zip") as bundle:
         bundle.extractall(elsewhere)
@@ -57,11 +57,19 @@ def test_an_archive_does_not_publish_a_models_path(finished, tmp_path, monkeypat
     assert not (tmp_path / "archive.zip").exists()
 
 
-def test_an_archive_does_not_publish_the_path_that_a_server_reports(paid, server, encoder):
+def test_an_archive_does_not_publish_the_path_that_a_server_reports(
+    paid, server, finished, encoder
+):
     server.then = lambda request: completion(retelling(request), model="/home/me/chat.gguf")
     (paid.folder / "model").symlink_to(encoder)
     paid.config["encoders"] = ["model"]
-    paid.run("results/small/provenance.json")
+    paid.pin_encoders().make_corpus()
+    # The provenance that this study would have, without embedding it.
+    made = json.loads((finished.results / "provenance.json").read_bytes())
+    usage = json.loads((paid.results / "work/origins.json").read_bytes())["usage"]
+    assert usage["served_models"] == ["/home/me/chat.gguf"]
+    made |= {"config": paid.config, "rewriter": usage}
+    (paid.results / "provenance.json").write_text(json.dumps(made))
     with chdir(paid.folder):
         archive.run([], paid.results / "provenance.json", paid.results / "archive.zip")
     with zipfile.ZipFile(paid.results / "archive.zip") as bundle:

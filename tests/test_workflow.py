@@ -124,7 +124,7 @@ def test_an_approximate_mds_says_so_everywhere(tmp_path, encoder):
 )
 def test_shipped_studies_are_recorded_and_ignore_a_key(tmp_path, encoder, name, texts, originals):
     config = yaml.safe_load((ROOT / f"config/{name}.yaml").read_text(encoding="utf-8"))
-    study = Study(tmp_path, config | {"encoders": [str(encoder)]})
+    study = Study(tmp_path, config | {"encoders": [str(encoder)]}).pin_encoders()
     study.environment["OPENAI_API_KEY"] = "sk-unused"
     assert "0 requests are needed" in study.run("plan").output
     run = study.make_corpus()
