@@ -52,8 +52,20 @@ def saved(page, chart, kind):
     return download.value
 
 
+# Presses a chart's CSV button, and returns what the link that it makes would have downloaded.
+_CSV = """async (chart) => {
+  const link = new Promise((made) => (HTMLAnchorElement.prototype.click = function () {
+    delete HTMLAnchorElement.prototype.click;
+    made(this);
+  }));
+  document.querySelector(`[data-save="${chart}"] [value=csv]`).click();
+  return (await fetch((await link).href)).text();
+}"""
+
+
 def saved_table(page, chart):
-    return list(csv.DictReader(saved(page, chart, "CSV").path().read_text("utf-8").splitlines()))
+    """Many times faster than `saved`, which makes a real download."""
+    return list(csv.DictReader(page.evaluate(_CSV, chart).splitlines()))
 
 
 def lines_of(page, chart):
@@ -62,6 +74,12 @@ def lines_of(page, chart):
     page.wait_for_function("waiting.size === 0")
     traces = page.evaluate("id => document.getElementById(id).data", chart)
     return {trace["name"]: trace for trace in traces if trace.get("hoverinfo") != "skip"}
+
+
+def start_again(page):
+    page.mouse.move(0, 0)
+    page.evaluate("document.querySelectorAll('details').forEach((part) => (part.open = false))")
+    page.goto(page.url.partition("#")[0] + "#start")
 
 
 def unfold(page):

@@ -10,7 +10,7 @@ import pytest
 import yaml
 from playwright.sync_api import sync_playwright
 
-from browser import BROWSER, FILLER, LAPTOP, MANNERS, ROWS
+from browser import BROWSER, FILLER, LAPTOP, MANNERS, ROWS, start_again
 from fault_server import FaultServer
 from narrative_layers.models.hub import download
 from study import CHAT_MODEL, KEY, ROOT, Study, wait_until
@@ -162,23 +162,45 @@ def browser():
         yield playwright.chromium.launch(executable_path=BROWSER, args=flags)
 
 
-@pytest.fixture
-def open_report(browser):
-    """Opens a study's report offline. Any error or request that the page makes fails the test."""
-    pages, problems = [], []
+@pytest.fixture(scope="module")
+def tabs(browser):
+    """Each study's loaded report, by its address, and all that has gone wrong in any page."""
+    return {}, []
 
-    def opened(study, address="", **device):
+
+@pytest.fixture
+def open_report(browser, tabs):
+    """Opens a study's report offline. Any error or request that the page makes fails the test.
+
+    Loading takes seconds, so tests share a page, which an empty address puts back at its start.
+    A test that gives an `address` or a device gets a page of its own.
+    """
+    (shared, problems), own = tabs, []
+
+    def load(url, **device):
         page = browser.new_context(offline=True, **{"viewport": LAPTOP} | device).new_page()
-        pages.append(page)
         page.on("console", lambda line: line.type == "error" and problems.append(line.text))
         page.on("pageerror", lambda error: problems.append(error))
         page.on("request", lambda r: r.url.startswith(("http", "ws")) and problems.append(r.url))
-        page.goto((study.results / "report.html").as_uri() + address)
+        page.goto(url)
         page.wait_for_selector("#evidence-probe-author .main-svg")
         return page
 
+    def opened(study, address="", **device):
+        url = (study.results / "report.html").as_uri()
+        if address or device:
+            own.append(load(url + address, **device))
+            return own[-1]
+        if url in shared:
+            start_again(shared[url])
+        else:
+            shared[url] = load(url)
+        return shared[url]
+
     yield opened
-    for page in pages:
-        assert page.evaluate("window.injected") is None
+    found, problems[:] = list(problems), []
+    injected = [page.evaluate("window.injected") for page in (*own, *shared.values())]
+    for page in own:
         page.context.close()
-    assert problems == []
+    assert not any(injected)
+    assert found == []

@@ -24,7 +24,8 @@ def everything_shown(page):
 
 def test_the_gdv_is_that_of_the_tables_and_of_the_points_drawn(marked_up, open_report):
     page, study = open_report(marked_up), nl.load(marked_up.results)
-    for row in select(study.gdv, encoder="deeper").query("space != 'full'").itertuples():
+    rows = select(study.gdv, encoder="deeper").query("space != 'full'")
+    for row in rows[::3].itertuples():  # every pooling, layer, projection and factor occurs
         page.select_option("#view", f"deeper, {row.pooling} pooling")
         page.select_option("#space", row.space)
         page.select_option("#factor", row.factor)
@@ -62,7 +63,8 @@ def test_back_a_reload_and_a_link_restore_the_view(marked_up, open_report):
     assert everything_shown(linked) == chosen
     expect(linked.locator("#methods")).to_be_in_viewport()
     nonsense = "#view=gone&layer=-3&projection=x&text=y&hide-author=z&by=1&at=%22"
-    assert everything_shown(open_report(marked_up, nonsense)) == at_first
+    linked.goto(linked.url.partition("#")[0] + nonsense)
+    assert everything_shown(linked) == at_first
 
 
 def test_a_filter_stays_visible_and_moves_no_axis(marked_up, open_report):

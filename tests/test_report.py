@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from markupsafe import Markup
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
@@ -34,8 +35,9 @@ def test_the_page_opens_with_what_was_done_and_explains_its_terms(finished, open
     opening = page.locator("#answer").inner_text()
     assert "retold 2 narratives (stories) in the manner of 2 authors, which gave 8 texts" in opening
     expect(page.locator("#answer [data-chart]")).to_be_in_viewport(ratio=1)
-    page.evaluate("document.querySelectorAll('[data-chart], nav').forEach((x) => x.remove())")
+    without_charts = page.add_style_tag(content="[data-chart] { display: none }")
     text = page.locator("main").inner_text()
+    without_charts.evaluate("style => style.remove()")
     for term, explanation in (
         ("GDV", "Generalized Discrimination Value (GDV)"),
         ("probe", "A probe is a simple classifier"),
@@ -47,13 +49,15 @@ def test_the_page_opens_with_what_was_done_and_explains_its_terms(finished, open
     expect(page.locator("#comparison, #ablations, #fidelity, #view-bar:visible")).to_have_count(0)
 
 
-def methods_of(page):
-    unfold(page)
-    return page.locator("#paragraph").inner_text()
+def methods_of(study):
+    page = (study.results / "report.html").read_text(encoding="utf-8")
+    return Markup(
+        page.partition('<details id="paragraph">')[2].partition("</details>")[0]
+    ).striptags()
 
 
-def test_the_methods_claim_only_what_was_done(finished, marked_up, shelf, open_report):
-    one, several, grouped = (methods_of(open_report(s)) for s in (finished, marked_up, shelf))
+def test_the_methods_claim_only_what_was_done(finished, marked_up, shelf):
+    one, several, grouped = map(methods_of, (finished, marked_up, shelf))
     for words in ("2 authors (a pirate, a poet)", "under 0.33 times", "Schilling et al. 2021. Q"):
         assert words in one
     assert not re.search("Bonferroni|encoders|Rizzo", one)
@@ -136,6 +140,7 @@ def test_pictures_save_with_their_labels_and_their_own_names(marked_up, open_rep
         page.locator("#layer").fill(layer)
         names.add(saved(page, "scatter", "CSV").suggested_filename)
     assert len(names) == 4
+    assert saved(page, "scatter", "CSV").path().read_text("utf-8").startswith('"id","narrative"')
 
 
 def expected_line(own, chart, line):
@@ -202,6 +207,20 @@ def test_every_saved_csv_equals_the_tables(name, marked_up, shelf, open_report):
         expected = own.points(space, layer)[own.texts_in_group.index]
         assert rows[["x", "y"]].to_numpy(float) == pytest.approx(expected, abs=1e-5)
     assert ("'=1+1" in set(rows["author"])) == (name == "marked_up")
+
+
+def test_the_page_holds_no_chart_that_it_does_not_draw(marked_up, open_report):
+    page = open_report(marked_up)
+    held = {name for view in json.loads(page.text_content("#charts")) for name in view}
+    assert held <= set(page.locator("[data-chart]").evaluate_all("all => all.map((x) => x.id)"))
+
+
+def test_rival_lines_get_bars_and_a_pdf_keeps_its_text(shelf):
+    study = nl.load(shelf.results)
+    for name, key in (("fig6_evidence", "Bars"), ("groups", "Bars"), ("lengths", "Bands")):
+        assert study.figure(name).legends[0].get_title().get_text().startswith(key)
+    [pdf] = shelf.results.glob("figures/*/given/groups.pdf")
+    assert b"/FontFile2" in pdf.read_bytes()  # a TrueType font, and not Type 3
 
 
 def test_a_figure_enlarges(marked_up, open_report):
