@@ -70,8 +70,7 @@ def saved_table(page, chart):
 
 def lines_of(page, chart):
     """The curves by name, once the chart has been drawn for the current view."""
-    page.evaluate("import('lines').then((lines) => (window.waiting = lines.waiting))")
-    page.wait_for_function("waiting.size === 0")
+    page.evaluate("new Promise((resolve) => setTimeout(resolve))")  # after the charts' own timers
     traces = page.evaluate("id => document.getElementById(id).data", chart)
     return {trace["name"]: trace for trace in traces if trace.get("hoverinfo") != "skip"}
 

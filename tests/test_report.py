@@ -21,10 +21,12 @@ from narrative_layers.catalogue import ABLATIONS, CONTROLS, GDV_VARIANTS
 from narrative_layers.figures.palette import COLOURS
 from narrative_layers.formats.contrast import MEASURE_COLUMNS
 from narrative_layers.formats.keys import public_names
+from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import select, views_in
 from narrative_layers.report.confusion import _commonest_mistake
 from narrative_layers.report.materials import _rewriting
 from narrative_layers.validation import validate
+from random_designs import RandomStudy
 from study import ROOT
 
 pytestmark = needs_browser
@@ -294,6 +296,13 @@ def test_a_study_of_works_is_told_in_its_own_words(shelf, open_report):
     legend = nl.load(shelf.results).figure("fig4_pca_narrative").axes[0].get_legend()
     assert [entry.get_text() for entry in legend.texts][5:7] == ["Austen: Au f", "Melville: Me a"]
     assert len({(h.get_color(), h.get_marker()) for h in legend.legend_handles}) == 25
+
+
+def test_the_report_and_the_statistics_agree_on_which_studies_are_of_works():
+    for study in map(RandomStudy, range(30)):
+        results = Results(ROOT, {})
+        results.texts = pd.DataFrame({"narrative": study.narrative, "author": study.author})
+        assert results.nested == study.design.nested
 
 
 def test_private_paths_keep_just_enough_to_differ():

@@ -9,7 +9,7 @@ from matplotlib.ft2font import FT2Font
 
 from narrative_layers.errors import UserError
 
-# It comes with matplotlib and draws a box for any character. Named, it does so without a warning.
+# matplotlib's fallback font, which draws boxes. Naming it avoids a warning for each character.
 _BOXES = "Last Resort High-Efficiency"
 NO_FONT = (
     "No installed font has all the characters in the labels, so the figures show boxes. Install "

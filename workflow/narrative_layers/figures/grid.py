@@ -16,10 +16,10 @@ from narrative_layers.formats.tables import select
 
 MAX_NAMED_CLASSES = 60
 MAX_BESIDE_PANELS = 20  # a longer legend goes below them
-NAMED_AMONG_MANY = 10
+NAMED_AMONG_MANY = 10  # with more classes than MAX_NAMED_CLASSES, the others are grey
 VECTOR_POINTS = 3000  # above this, a PDF holds the points as an image
-TURN_POINTS = 25  # classes are drawn in turns of this many, so that none hides the others
-ROOMY_POINTS = 1000  # a panel with more coloured points gets smaller ones
+POINTS_PER_TURN = 25  # classes take turns to be drawn, so that none hides the others
+FULL_SIZE_POINTS = 1000  # a panel with more coloured points gets smaller ones
 # In inches, as is the whole canvas.
 MARGIN, GAP, CAPTION, TEXT_ROW = 0.08, 0.08, 0.26, 0.17
 LEGEND_COLUMN = 2.3
@@ -46,7 +46,7 @@ def _groups(results: Results, factor: str, size: float) -> tuple[list[Group], li
     """The classes that get a colour and, if there are too many, one grey group of the rest."""
     entries, member = _legend_entries(results, factor), results.texts[factor].to_numpy()
     coloured = np.isin(member, [label for _, label, _ in entries])
-    size *= min(1, (ROOMY_POINTS / coloured.sum()) ** 0.3)
+    size *= min(1, (FULL_SIZE_POINTS / coloured.sum()) ** 0.3)
     base = {"linestyle": "none", "markeredgewidth": 0}
     groups = []
     for text, label, (colour, shape) in entries:
@@ -74,7 +74,7 @@ def _place(canvas: Axes, points: np.ndarray, corner: np.ndarray, side: float) ->
 
 def _draw_points(canvas: Axes, placed: np.ndarray, groups: list[Group]) -> None:
     """`placed` is panels x texts x 2. One artist serves all panels, which is far faster."""
-    turns = min(20, max((len(rows) // TURN_POINTS for _, rows, _ in groups), default=0)) or 1
+    turns = min(20, max((len(rows) // POINTS_PER_TURN for _, rows, _ in groups), default=0)) or 1
     for turn in range(turns):
         for _, rows, style in groups:
             x, y = placed[:, rows[turn::turns]].reshape(-1, 2).T

@@ -45,7 +45,7 @@ def against_controls(view: View, factor: str, measure: Measure) -> str:
             f"{counting}, so the vectors are {'ahead' if rival.stronger else 'behind'} "
             f"({gap_text(rival)})."
         )
-    # The intervals allow for every layer, so another may be clearly ahead where the best is not.
+    # Another layer may have a narrower interval, and so be clearly ahead where the best is not.
     wins = [c for c in compared if c.clear and c.stronger]
     beaten = Counter(c.layer for c in wins)
     ahead = {c.layer: c for c in wins if beaten[c.layer] == len(rivals)}

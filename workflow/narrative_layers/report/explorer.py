@@ -10,7 +10,10 @@ NEIGHBOURS = 5
 
 
 def nearest_neighbours(embeddings: np.ndarray) -> Ints:
-    """Texts with one vector count once. Where too few differ, a text's own row fills the places."""
+    """The rows nearest to each text. Identical vectors count as one neighbour.
+
+    If there are too few different vectors, the list is padded with the text's own row.
+    """
     x = centre(embeddings)
     kind = encode([row.tobytes() for row in x])
     first = np.unique(kind, return_index=True)[1]

@@ -54,7 +54,7 @@ def _which_layers(view: View, factor: str, measure: Measure) -> str:
     if measure == "gdv" and best.gdv_null is not None:
         text = f"allowing for shuffled labels, {text}"
     text = f" {sentence(text)}"
-    # An input layer that the peak clearly beats may still be missing from `weaker`, for a GDV.
+    # `weaker` will not do here: for a GDV it can leave out an input layer that is clearly beaten.
     if view.pooling == "mean" and not any(
         row.layer == 0 and row.clear and not row.stronger for row in rows
     ):

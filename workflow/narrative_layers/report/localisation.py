@@ -14,7 +14,7 @@ RULES = (
 
 
 def localised(view: View, factor: str) -> list[Evidence]:
-    # Without an effect, the shares hold only what leaks in from single works or cells.
+    # Where no test finds the factor, its top units reflect only the quirks of single texts.
     return [
         row
         for row in view.whole_text_rows(factor)

@@ -62,7 +62,7 @@ def _classes(results: Results, factor: str) -> dict[str, Any]:
 
 
 def _script_json(value: Any) -> str:
-    """JSON that no text can close the script element from."""
+    """JSON for a script element, which a text holding </script> cannot end early."""
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=asdict)
     return text.replace("<", "\\u003c")
 

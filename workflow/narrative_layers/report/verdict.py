@@ -9,8 +9,8 @@ from narrative_layers.evidence.resampling import JACKKNIFE_GROUPS
 from narrative_layers.formats.contrast import EVEN
 from narrative_layers.formats.evidence import ALPHA, NOT_SEPARABLE, Evidence, significant
 
-# An encoder's response to length is not exactly the fitted curve, so even where length is all that
-# there is, its share can fall somewhat short of 1.
+# Even if the authors differ only in length, its estimated share falls somewhat short of 1, because
+# the fitted curve only approximates how an encoder responds to length.
 NEARLY_ALL = 0.8
 
 RULES = (

@@ -51,12 +51,15 @@ class View:
         return [row for row in rows if row.factor == factor]
 
     def whole_text_rows(self, factor: str, control: str | None = None) -> list[Evidence]:
+        """The rows of the layers that count: not constant, and seeing more than one token."""
         return telling(self.rows(factor, control), self.pooling)
 
     def counts(self, layer: int | None) -> bool:
+        """Whether this layer has a part in the answer."""
         return any(row.layer == layer for row in self.whole_text_rows("author"))
 
     def compared(self, **wanted: Any) -> list[Contrast]:
+        """The rows of contrasts.csv that have these values."""
         return [c for c in self.contrasts if all(getattr(c, k) == v for k, v in wanted.items())]
 
     def peak(self, factor: str, measure: Measure, control: str | None = None) -> Evidence | None:
@@ -71,18 +74,15 @@ class View:
         return f" at {layers_named(row.layer or 0 for row in rows)}" if self.has_layers else ""
 
     def at_best(self, row: Evidence) -> str:
-        return (
-            f" at layer {row.layer}, the best"
-            if len(self.whole_text_rows("author")) > 1
-            else self.at([row])
-        )
+        has_rivals = len(self.whole_text_rows("author")) > 1
+        return self.at([row]) + (", the best" if has_rivals else "")
 
     def weaker_layers(self, factor: str, measure: Measure) -> list[Contrast]:
         """Those that were shown to be weaker than the peak."""
         rows = self.compared(kind="layers", factor=factor, measure=measure)
         rows = [r for r in rows if r.clear and not r.stronger and self.counts(r.layer)]
         if measure == "gdv":
-            # A gap that shuffled labels show too is not this factor's doing.
+            # Shuffled labels also give a lower GDV at some layers, so their GDV is subtracted.
             own = {row.layer: beyond_null(row) or 0 for row in self.rows(factor)}
             rows = [r for r in rows if own[r.layer] - own[r.against_layer] > r.margin]
         return rows

@@ -8,7 +8,7 @@ const DASHES = { solid: "solid", dotted: "dot", dashed: "dash", dashdot: "dashdo
 
 function tracesOf(lines) {
   return lines.flatMap((line) => {
-    const common = { x: line.x, name: escaped(line.name), meta: line.name, legendgroup: line.name, visible: state.muted.has(line.name) ? "legendonly" : true };
+    const common = { x: line.x, name: escaped(line.name), meta: line.name, legendgroup: line.name, visible: state.hiddenLines.has(line.name) ? "legendonly" : true };
     const alone = line.x.length === 1; // a line or a band through one point would not show
     const marker = line.shape === null ? { symbol: "line-ew-open", size: 30 } : { symbol: SYMBOLS[line.shape], size: 6 };
     const curve = { ...common, y: line.y, marker, mode: line.shape === null && !alone ? "lines" : "lines+markers", line: { color: line.colour, dash: DASHES[line.dash], width: 1.8 } };
@@ -39,41 +39,32 @@ function layoutOf(id) {
   };
 }
 
-// A pause between charts lets the page answer the reader while the others are still to come.
-export const waiting = new Set();
-
-function drawNext() {
-  const [draw] = waiting;
-  waiting.delete(draw);
-  draw();
-  if (waiting.size) setTimeout(drawNext, 10);
-}
-
-function drawSoon(draw) {
-  if (!waiting.size) setTimeout(drawNext, 10);
-  waiting.add(draw);
-}
-
 for (const place of document.querySelectorAll("[data-chart]")) {
   const [figure, folded] = [place.parentNode, place.closest("details")];
   const current = () => state.view.charts[place.id];
-  const shown = () => current().lines.filter((line) => !state.muted.has(line.name));
+  const shown = () => current().lines.filter((line) => !state.hiddenLines.has(line.name));
   const draw = () => {
     if (!current() || folded?.open === false) return;
     const isNew = !place.data;
     Plotly.react(place, tracesOf(current().lines), layoutOf(place.id), { responsive: true, displayModeBar: false });
     if (!isNew) return;
     place.on("plotly_legendclick", ({ data: traces, curveNumber }) => {
-      update({ muted: state.muted.symmetricDifference(new Set([traces[curveNumber].meta])) });
+      update({ hiddenLines: state.hiddenLines.symmetricDifference(new Set([traces[curveNumber].meta])) });
       return false;
     });
   };
-  watch(["view", "muted"], () => {
+  // Each chart is a task of its own, so that the page answers the reader in between.
+  let timer;
+  const drawSoon = () => {
+    clearTimeout(timer);
+    timer = setTimeout(draw);
+  };
+  watch(["view", "hiddenLines"], () => {
     figure.hidden = !current();
     figure.firstChild.textContent = current()?.title;
-    drawSoon(draw);
+    drawSoon();
   });
-  folded?.addEventListener("toggle", () => drawSoon(draw));
+  folded?.addEventListener("toggle", drawSoon);
   offerSaving(place.id, {
     name: () => current().title + (/^(evidence|overview)/.test(place.id) ? "" : ` ${place.id.split("-")[0]}`),
     table: () => [["line", current().x_label, "value", "low", "high"], ...shown().flatMap((line) => line.x.map((x, i) => [line.name, x, line.y[i], line.low?.[i], line.high?.[i]]))],

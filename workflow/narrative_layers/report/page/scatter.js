@@ -9,7 +9,7 @@ import { FACTORS, SYMBOLS, classOf, data, nameOf, neighboursIn, pointsIn, rows, 
 const SVG_POINTS = 3000;
 const SAVED_LEGEND = 40;
 const many = rows.length > SVG_POINTS;
-// A stride coprime to the count scatters the drawing order, so that no class hides the others.
+// Stepping by a large prime shuffles the drawing order, so that no class hides the others.
 const mixed = (list) => list.map((_, i) => list[(i * 104729) % list.length]);
 
 function tracesOf(type) {

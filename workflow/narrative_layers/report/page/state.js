@@ -28,11 +28,11 @@ function toAddress() {
   const { view, space, layer, factor, search, text, beside, cell, zoom, at, down } = state;
   const pairs = Object.entries({ view: view.name, projection: space, layer, colour: factor, search, text: data.ids[text], beside: data.ids[beside], zoom: zoom?.join(), at, down });
   if (cell) pairs.push(...cell.map((index, i) => [i ? "given-to" : "by", data.classes.author.labels[index]]));
-  pairs.push(...[...state.muted].map((name) => ["hide-line", name]));
+  pairs.push(...[...state.hiddenLines].map((name) => ["hide-line", name]));
   const given = pairs.filter(([key, value]) => value !== undefined && value !== "" && (key !== "down" || value));
   for (const each of FACTORS) {
     const { labels } = data.classes[each];
-    // Whichever list is shorter: that of the hidden classes, or that of the others.
+    // To keep the address short, it lists the hidden classes or the shown ones, whichever are fewer.
     const only = 2 * state.hidden[each].size > labels.length && state.hidden[each].size < labels.length;
     const listed = labels.filter((_, index) => state.hidden[each].has(index) !== only);
     given.push(...listed.map((label) => [`${only ? "only" : "hide"}-${each}`, label]));
@@ -64,7 +64,7 @@ function fromAddress() {
     beside: row("beside"),
     cell: cell.includes(-1) || !view.confusion ? null : cell,
     hidden: Object.fromEntries(FACTORS.map((factor) => [factor, hiddenOf(factor)])),
-    muted: new Set(given.getAll("hide-line")),
+    hiddenLines: new Set(given.getAll("hide-line")),
     zoom: zoom?.length === 4 && zoom.every(Number.isFinite) ? zoom : null,
     at: given.get("at") ?? "", // the section at the top of the window
     down: Number(given.get("down")) || 0, // and how many pixels of it lie above
