@@ -110,6 +110,10 @@ def test_a_model_in_bfloat16_shares_its_prompts_too(layers, tmp_path, monkeypatc
     assert (logits - expected).norm() < 0.03 * expected.norm()
 
 
+def test_a_trained_models_rounding_does_not_keep_it_from_sharing_prompts():
+    assert type(Generator(download(CHAT_MODEL, "model"), DEVICE).batch) is SharedBatch
+
+
 def test_a_prompt_is_read_once_and_a_reply_depends_on_its_seed_alone(tmp_path):
     untrained(tmp_path, "llama")
     text, generator = EXCERPTS["storm"], Generator(tmp_path, DEVICE)

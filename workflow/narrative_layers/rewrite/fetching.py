@@ -113,7 +113,7 @@ class _Fetcher:
         return sorted({str(t): t for t in order}.values(), key=lambda task: rejected[task.cell])
 
     async def _ask_all(self, tasks: Sequence[Task], concurrency: int) -> None:
-        expected = expected_reply_tokens(tasks)
+        planned = expected_reply_tokens(tasks)
         with tqdm(
             total=len(tasks),
             desc="Requests",
@@ -130,8 +130,8 @@ class _Fetcher:
                 while workers and not self._must_stop():
                     _, workers = await asyncio.wait(workers, timeout=0.2)
                     if isinstance(self.chat, LocalChat):
-                        tokens = sum(self.chat.lengths.values())
-                        bar.set_postfix_str(f"{tokens:,} of about {expected:,} tokens", False)
+                        written = sum(self.chat.lengths.values())
+                        bar.set_postfix_str(f"{written:,} tokens; {planned:,} planned", False)
                     bar.update(len(self.finished) - bar.n)
                 for worker in workers:
                     worker.cancel()

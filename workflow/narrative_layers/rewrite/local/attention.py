@@ -176,6 +176,8 @@ def use_shared_attention(model: Any, sample: list[int]) -> bool:
         rounding = 1e-4 if model.dtype == torch.float32 else 5e-2
         # Some models apply their window through their own mask, which a short sample cannot show.
         hides_window = has_window and not any(window for window, *_ in prompt.masks)
+        # A shift of all logits changes no probability, and in 16 bits it is most of the rounding.
+        found, expected = found - found.mean(), expected - expected.mean()
         change = float((found - expected).norm() / expected.norm())
         if not hides_window and change <= rounding:
             return True
