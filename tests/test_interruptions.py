@@ -30,6 +30,17 @@ def test_an_interrupt_loses_only_the_request_in_flight(paid, server, number):
     assert (len(paid.corpus()), len(server.requests)) == (8, 7)
 
 
+def test_ctrl_c_ends_a_preview_that_waits_for_the_server(paid, server):
+    server.then = server.hang
+    process = paid.start("preview")
+    wait_until(lambda: server.requests)
+    os.killpg(process.pid, signal.SIGINT)
+    output = process.communicate(timeout=50)[0]
+    assert process.returncode != 0
+    assert "Traceback" not in output
+    assert output.count("Interrupted. The same command goes on from here.") == 1
+
+
 @pytest.mark.parametrize("moment", ["Embedding:", "Running project"])
 def test_ctrl_c_says_one_line_and_the_next_run_goes_on(study, finished, moment):
     study.config["max_length"] = 500

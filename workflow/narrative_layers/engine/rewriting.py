@@ -13,6 +13,7 @@ from narrative_layers.config import Config
 from narrative_layers.engine import internals
 from narrative_layers.engine.code_hash import code_hash
 from narrative_layers.engine.console import explaining_once, refusing_bad_input
+from narrative_layers.errors import UserError
 from narrative_layers.files import digest, read_json
 from narrative_layers.formats.evidence import ALPHA
 from narrative_layers.formats.origins import Prompts
@@ -130,6 +131,10 @@ class Rewriting:
             chosen = choose_preview(self.tasks.values())
             try:
                 self.session.fetch(chosen)
+            except UserError:
+                # This job has a process of its own, and the main one reports a Ctrl-C.
+                if not self.session.stop.is_set():
+                    raise
             finally:  # one style that fails must not hide the others
                 _show(describe_preview(chosen, self.session.store), log)
 
