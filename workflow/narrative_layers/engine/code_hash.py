@@ -1,14 +1,15 @@
 """Hashes of library code, so that an edit reruns the jobs that use that code and no others."""
 
 import ast
-import hashlib
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
+from typing import TypedDict
 
-from narrative_layers.files import file_digest
+from narrative_layers.files import atomic, digest, file_digest, read_json, write_json
 from narrative_layers.project import PACKAGE
 
 _ROOT = "narrative_layers"
@@ -16,6 +17,13 @@ _ROOT = "narrative_layers"
 _MODULE_NAME = re.compile(rf"({_ROOT})?(\.\w+)+")
 # Nearly everything imports this module, and an edit to it changes only the wording of a failure.
 _WITHOUT_EFFECT = f"{_ROOT}.errors"
+_MAY_HAVE_DOCSTRING = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+_SAVED = Path(".snakemake/narrative-layers/parsed")
+
+
+class Parsed(TypedDict):
+    code: str  # a hash that leaves out comments, docstrings and layout
+    imports: list[str]  # of our own modules
 
 
 def _file(module: str) -> Path | None:
@@ -40,25 +48,44 @@ def _imported(node: ast.AST, package: str) -> Iterator[str]:
         yield resolve_name(name, package)
 
 
-@cache
-def _read(module: str) -> tuple[str, set[str]]:
-    """A module's code without comments, docstrings and layout, and our modules that it imports."""
-    path = _file(module)
-    assert path, f"there is no module {module}"
+def _parse(module: str, path: Path) -> Parsed:
     tree = ast.parse(path.read_bytes(), path)
     package = module if path.stem == "__init__" else module.rpartition(".")[0]
     # Importing a module also runs its package's __init__.py. The top one only holds the public API.
     imports = {package} - {_ROOT}
     for node in ast.walk(tree):
         imports.update(_imported(node, package))
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
-            node
-        ):
+        if isinstance(node, _MAY_HAVE_DOCSTRING) and ast.get_docstring(node):
             del node.body[0]
-    # A folder named like the module holds its templates and scripts.
-    assets = sorted(file for file in path.with_suffix("").rglob("*") if file.is_file())
-    code = ast.unparse(tree) + "".join(map(file_digest, assets))
-    return code, {name for name in imports if _file(name) and name != _WITHOUT_EFFECT}
+    ours = [name for name in imports if _file(name) and name != _WITHOUT_EFFECT]
+    return {"code": digest(ast.unparse(tree)), "imports": ours}
+
+
+@cache
+def _modules() -> dict[str, Parsed]:
+    """Parsing takes longer than the rest of our planning, so it is saved until a file changes."""
+    paths = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): path
+        for path in PACKAGE.rglob("*.py")
+        if path.stem.isidentifier()  # an editor's temporary file is no module
+    }
+    saved = _SAVED / digest({module: file_digest(path) for module, path in paths.items()})
+    with suppress(OSError, ValueError):
+        return dict(read_json(saved))
+    modules = {module: _parse(module, path) for module, path in paths.items()}
+    with suppress(OSError), atomic(saved) as scratch:
+        write_json(scratch, modules)
+    return modules
+
+
+@cache
+def _assets(module: str) -> list[str]:
+    """A folder named like a module holds its templates and scripts."""
+    folder = PACKAGE.parent.joinpath(*module.split("."))
+    files = sorted(folder.rglob("*")) if folder.with_suffix(".py").is_file() else []
+    return [file_digest(file) for file in files if file.is_file()]
 
 
 @cache
@@ -69,6 +96,5 @@ def code_hash(module: str, without: tuple[str, ...] = ()) -> str:
     while pending:
         if (name := pending.pop()) not in found and name.removeprefix(f"{_ROOT}.") not in without:
             found.add(name)
-            pending += _read(name)[1]
-    code = "\n".join(_read(name)[0] for name in sorted(found))
-    return hashlib.sha256(code.encode()).hexdigest()[:16]
+            pending += _modules()[name]["imports"]
+    return digest([[_modules()[name]["code"], _assets(name)] for name in sorted(found)])[:16]
