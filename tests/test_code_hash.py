@@ -61,4 +61,5 @@ def test_wording_and_unrelated_declarations_do_not_embed_again(package):
     append(model, "\n\n# A comment.\n")
     for name in ("errors.py", "catalogue.py", "__init__.py"):
         append(package / name, "EDITED = 1\n")
+    (package / "unfinished.py").write_text("def nothing_imports_this(")
     assert hashes(package, modules) == before

@@ -78,3 +78,10 @@ def test_a_read_only_store_is_named(study, folder):
     study.config["repeats"] += 1
     output = study.run(fails=True).output
     assert len(re.findall(f"Error: Permission denied: .*{folder}.*`store`", output)) == 1
+
+
+def test_a_forked_job_that_a_library_ends_says_why(study):
+    job = study.folder / "workflow/narrative_layers/jobs/units.py"
+    job.write_text("def run(**_):\n    raise SystemExit('The library gave up.')\n")
+    output = study.start("results/small/units.csv").communicate()[0]
+    assert "The library gave up." in output

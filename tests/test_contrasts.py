@@ -229,7 +229,7 @@ def test_vectors_without_layers_get_no_word_on_layers():
     [
         (0.2, False, "are ahead"),
         (0.2, True, "not compared"),
-        (0.45, False, "cannot tell the two apart"),
+        (0.45, False, "not clearly ahead of that or behind it"),
         (3, True, "are behind"),
     ],
 )
@@ -245,6 +245,15 @@ def test_an_ablation_is_judged_at_every_layer_and_not_only_at_the_best():
     [view] = views({FIRST: with_style([2, 0.6, 0.6]), untrained: with_style([2, 0.1, 0.1])})
     sentence = describe_ablations(view)["Random weights"]
     assert "Naming the author becomes clearly weaker at layers 1\N{EN DASH}2, by " in sentence
+
+
+def test_an_ablation_does_not_change_the_clustering_by_what_shuffled_labels_give_too():
+    """Neither has a style. In one, the repeats of a cell lie close, which lowers any GDV."""
+    tight, loose = (Simulated(n, 0, 0, (8, 4, 5), cell=c) for n, c in ((1, 2), (2, 0.2)))
+    untrained = Family("random weights", "first", "mean")
+    [view] = views({FIRST: measured(loose, [loose.x]), untrained: measured(tight, [tight.x])})
+    assert view.compared(against="random weights", factor="author", measure="gdv")[0].clear
+    assert "Clustering by author becomes" not in describe_ablations(view)["Random weights"]
 
 
 def clustering_by_author(families):

@@ -14,6 +14,7 @@ from narrative_layers.config import Rewriter
 from narrative_layers.errors import UserError
 from narrative_layers.rewrite.client import Chat, key_variable
 from narrative_layers.rewrite.faults import Fault
+from narrative_layers.rewrite.store import ReplyStore
 from study import CORPUS, KEY, ROOT, author, narrative, wait_for_line, wait_until
 from test_config import excerpt_task
 
@@ -53,6 +54,24 @@ def test_passing_faults_are_waited_out_and_odd_replies_are_stored(paid, server):
     assert sorted(row["text"] for row in paid.corpus()[2:]) == sorted(map(retelling, answered))
     assert "Stored 6 new replies: 60 input and 25 output tokens" in output
     assert not {"n", "temperature", "top_p"} & set(server.requests[0])
+
+
+def test_a_stalled_disk_makes_no_reply_be_paid_for_twice(paid, server, monkeypatch):
+    put, stalls = ReplyStore.put, [2]
+
+    def stalling_put(store, reply):
+        time.sleep(stalls.pop() if stalls else 0)
+        put(store, reply)
+
+    def late(request):
+        time.sleep(0.3)
+        return passage(request)
+
+    monkeypatch.setattr(ReplyStore, "put", stalling_put)
+    paid.config["rewriter"] |= {"timeout": 1.5, "concurrency": 4}
+    server.script = [passage, late, late]
+    rewrite(paid)
+    assert len(server.requests) == 6
 
 
 def test_bad_cells_are_listed_once_the_rest_is_finished(paid, server):

@@ -25,6 +25,7 @@ from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import select, views_in
 from narrative_layers.report.confusion import _commonest_mistake
 from narrative_layers.report.materials import _rewriting
+from narrative_layers.report.methods import describe_methods
 from narrative_layers.validation import validate
 from random_designs import RandomStudy
 from study import ROOT
@@ -77,6 +78,13 @@ def test_replies_without_markers_are_not_said_to_have_been_checked_for_them():
     assert "unclear" not in old
     assert old.endswith("requested again were: cut off (2).")
     assert "For 4 of them" in new
+
+
+def test_the_methods_say_which_originals_a_model_wrote(finished):
+    study = nl.load(finished.results)
+    methods, _ = describe_methods(study, study.provenance | {"model_written_stand_ins": ["garden"]})
+    assert "written by a model, to stand in for real books: garden." in methods
+    assert "6 texts were retold from the originals" in methods
 
 
 def test_the_answer_and_the_caveats_follow_the_menu(shelf, open_report):
@@ -269,7 +277,7 @@ def test_a_repeated_text_makes_no_commonest_mistake():
     given = {"factor": "author", "true": ["a"] * 10 + ["b"] * 2, "predicted": "c"}
     tables = {"texts": texts, "predictions": texts[["id"]].assign(**given)}
     results = SimpleNamespace(**tables, title=lambda factor, label: label)
-    assert _commonest_mistake(results).endswith("take b for c, in 2 different texts.")
+    assert _commonest_mistake(results).endswith("take b for c, in 2 texts.")
 
 
 def test_a_study_of_works_is_told_in_its_own_words(shelf, open_report):

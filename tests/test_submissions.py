@@ -12,7 +12,7 @@ SLURM = ("--dry-run", "--profile", str(ROOT / "profiles/slurm"))
 def test_no_submission_waits_for_itself(study, tmp_path):
     """Snakemake's own search is put back, for a study that has every kind of job."""
     submissions = study.folder / "workflow/narrative_layers/engine/submissions.py"
-    code, count = re.subn(r".*trust_groups.*\n", "", submissions.read_text())
+    code, count = re.subn(r".*skip_cycle_check.*\n", "", submissions.read_text())
     assert count == 1
     # A dry run submits nothing, and so would have no groups.
     submissions.write_text(code.replace("internals.submits_to_cluster(self.workflow)", "True"))

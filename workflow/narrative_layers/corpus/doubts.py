@@ -72,7 +72,7 @@ def _titles_by_author(texts: Sequence[Text]) -> dict[str, list[str]]:
 
 
 def _same_stem(titles_by_stem: dict[tuple[str, ...], list[str]]) -> list[str]:
-    return [" / ".join(titles[:2]) for titles in titles_by_stem.values() if titles[1:]]
+    return [" / ".join(titles[:5]) for titles in titles_by_stem.values() if titles[1:]]
 
 
 def _words_of(title: str) -> list[str]:

@@ -23,12 +23,12 @@ def check_pattern(pattern: str) -> str:
     return pattern
 
 
-def _as_regex(pattern: str, repeat: str) -> re.Pattern[str]:
+def _as_regex(pattern: str, quantifier: str) -> re.Pattern[str]:
     parts, seen, position = [], set(), 0
     for field in re.finditer(_FIELD, pattern):
         name = field[1]
-        again = f"(?P={name})" if name in seen else f"(?P<{name}>[^/]{repeat})"
-        parts += [re.escape(pattern[position : field.start()]), again if name else "[^/]*"]
+        capture = f"(?P={name})" if name in seen else f"(?P<{name}>[^/]{quantifier})"
+        parts += [re.escape(pattern[position : field.start()]), capture if name else "[^/]*"]
         seen.add(name)
         position = field.end()
     return re.compile("".join([*parts, re.escape(pattern[position:])]), re.IGNORECASE)
@@ -46,7 +46,7 @@ def match_paths(pattern: str, paths: Collection[str]) -> dict[str, Labels]:
         labels = {label for row in rows for label in row if label[0].casefold() != "narrative"}
         return -len(set(rows)), len(labels), -sum(len(value) for row in rows for _, value in row)
 
-    shortest_or_longest = (_as_regex(pattern, repeat) for repeat in ("+?", "+"))
+    shortest_or_longest = (_as_regex(pattern, quantifier) for quantifier in ("+?", "+"))
     ways = (
         {path: found.groupdict() for path in paths if (found := regex.fullmatch(path))}
         for regex in shortest_or_longest

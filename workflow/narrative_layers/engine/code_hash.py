@@ -48,8 +48,11 @@ def _imported(node: ast.AST, package: str) -> Iterator[str]:
         yield resolve_name(name, package)
 
 
-def _parse(module: str, path: Path) -> Parsed:
-    tree = ast.parse(path.read_bytes(), path)
+def _parse(module: str, path: Path, source: bytes) -> Parsed:
+    try:
+        tree = ast.parse(source, path)
+    except SyntaxError:  # only the jobs that import this module should fail, and they will say why
+        return {"code": digest(source.hex()), "imports": []}
     package = module if path.stem == "__init__" else module.rpartition(".")[0]
     # Importing a module also runs its package's __init__.py. The top one only holds the public API.
     imports = {package} - {_ROOT}
@@ -71,10 +74,11 @@ def _modules() -> dict[str, Parsed]:
         for path in PACKAGE.rglob("*.py")
         if path.stem.isidentifier()  # an editor's temporary file is no module
     }
-    saved = _SAVED / digest({module: file_digest(path) for module, path in paths.items()})
+    sources = {module: path.read_bytes() for module, path in paths.items()}
+    saved = _SAVED / digest({module: source.hex() for module, source in sources.items()})
     with suppress(OSError, ValueError):
         return dict(read_json(saved))
-    modules = {module: _parse(module, path) for module, path in paths.items()}
+    modules = {module: _parse(module, path, sources[module]) for module, path in paths.items()}
     with suppress(OSError), atomic(saved) as scratch:
         write_json(scratch, modules)
     return modules

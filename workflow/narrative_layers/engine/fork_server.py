@@ -13,6 +13,7 @@ import signal
 import socket
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -20,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+_NOT_FORKED = 255
 _KILLED = 137  # the status by which a shell reports that
 # These load torch or use the network, neither of which is safe to fork.
 _OWN_PROCESS = ('"jobs.embed:', '"jobs.generate:', '"jobs.download:')
@@ -69,7 +71,7 @@ def hand_over(call: str, files: str, log: str) -> int | None:
             socket.send_fds(server, [b"-"], [1, 2])
             server.sendall(f"{json.dumps(request)}\n".encode())
             if status := server.recv(1):
-                return status[0]
+                return None if status[0] == _NOT_FORKED else status[0]
     return _KILLED
 
 
@@ -85,10 +87,16 @@ def _as_job(
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     for own, theirs in enumerate(streams, 1):
         os.dup2(theirs, own)
-    os.chdir(request["folder"])
-    os.environ.clear()
-    os.environ.update(request["environment"])
-    client.sendall(bytes([run(*request["job"])]))
+    try:
+        os.chdir(request["folder"])
+        os.environ.clear()
+        os.environ.update(request["environment"])
+        status = run(*request["job"])
+    except BaseException:  # such as a library's sys.exit, which Python would have shown too
+        traceback.print_exc()
+        sys.stderr.flush()
+        status = 1
+    client.sendall(bytes([status]))
 
 
 def serve(descriptor: int, load: Callable[[str], object], run: Callable[..., int]) -> None:
@@ -110,6 +118,8 @@ def serve(descriptor: int, load: Callable[[str], object], run: Callable[..., int
                         _as_job(client, streams, request, run)
                     finally:
                         os._exit(0)
+            except OSError:  # such as too little memory for a copy of this process
+                client.sendall(bytes([_NOT_FORKED]))
             finally:
                 for stream in streams:
                     os.close(stream)

@@ -44,14 +44,14 @@ def submits_to_cluster(workflow: Workflow) -> bool:
     return bool(workflow.non_local_exec)
 
 
-def submit_group_whole(workflow: Workflow, group: str) -> None:
+def submit_as_one_cluster_job(workflow: Workflow, group: str) -> None:
     """Do what --group-components does. Otherwise each layer, being independent, goes alone."""
     settings = workflow.group_settings
     if group not in settings.group_components:
         settings.group_components = {**settings.group_components, group: sys.maxsize}
 
 
-def trust_groups(workflow: Workflow, prefix: str) -> None:
+def skip_cycle_check(workflow: Workflow, prefix: str) -> None:
     """Skip the search for a path that leaves one of these groups and comes back to it.
 
     Snakemake searches twice, from every job through every rewrite, which takes minutes for ten
@@ -62,7 +62,7 @@ def trust_groups(workflow: Workflow, prefix: str) -> None:
     dag.validate_group = lambda g: g.groupid.startswith(prefix) or DAG.validate_group(dag, g)
 
 
-def time_groups_in_seconds(to_minutes: Callable[[int], int]) -> None:
+def sum_seconds_of_grouped_jobs(to_minutes: Callable[[int], int]) -> None:
     """Sum the `seconds` of a group's jobs, and add that to its `runtime`.
 
     Snakemake sums whole minutes, so hundreds of jobs of a second would ask for hours.

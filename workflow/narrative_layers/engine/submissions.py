@@ -1,4 +1,4 @@
-"""Which analysis jobs go to a cluster together. Elsewhere, each job runs by itself."""
+"""Which analysis jobs go to a cluster together. Without a cluster, jobs are not grouped."""
 
 from snakemake.iocontainers import Wildcards
 from snakemake.workflow import Workflow
@@ -13,20 +13,24 @@ PREFIX = "analysis_"
 class Submissions:
     def __init__(self, workflow: Workflow) -> None:
         self.workflow = workflow
-        internals.time_groups_in_seconds(minutes_to_ask)
+        internals.sum_seconds_of_grouped_jobs(to_minutes=minutes_to_ask)
 
     def _group(self, name: str) -> str | None:
         if not internals.submits_to_cluster(self.workflow):
             return None
-        internals.submit_group_whole(self.workflow, PREFIX + name)
-        internals.trust_groups(self.workflow, PREFIX)
+        internals.submit_as_one_cluster_job(self.workflow, PREFIX + name)
+        # No job of ours waits for its own group, and checking that would take minutes.
+        internals.skip_cycle_check(self.workflow, PREFIX)
         return PREFIX + name
 
     def controls(self, wildcards: Wildcards) -> str | None:
+        """The jobs that need only the texts."""
         return self._group("controls")
 
     def of_view(self, wildcards: Wildcards) -> str | None:
+        """One group for the layers of each encoder and pooling."""
         return self._group("_".join(View.of(wildcards)))
 
     def summary(self, wildcards: Wildcards) -> str | None:
+        """The tables, the figures and the report."""
         return self._group("summary")

@@ -24,7 +24,7 @@ def _targets(classes: Ints, root: Floats) -> Floats:
 
 def _cholesky(rows: Floats) -> tuple[Floats, bool]:
     """The factor of the rows' penalised Gram matrix. Nearly all the work is here, and single
-    precision halves it. The penalty keeps the error in a score to about a millionth."""
+    precision halves it. The penalty keeps the error in a score to about 1e-5."""
     gram = gram_matrix(rows.astype(np.float32))
     gram[np.diag_indices_from(gram)] += DENSE_PENALTY
     factor, lower = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)

@@ -12,7 +12,7 @@ def _clear_changes(view: View, rows: list[Contrast]) -> list[str]:
     """Every layer counts, since a change may be absent at the best one."""
     changes = []
     for verb, was_stronger in (("weaker", True), ("stronger", False)):
-        if clear := [row for row in rows if row.clear and row.stronger == was_stronger]:
+        if clear := [row for row in rows if view.is_shown(row) and row.stronger == was_stronger]:
             size = span((abs(row.difference) for row in clear), ".3f")
             if rows[0].measure != "gdv":
                 size = span((100 * abs(row.difference) for row in clear), ".0f") + " points"
@@ -25,11 +25,11 @@ def describe_ablations(view: View) -> dict[str, str]:
     found, usual = {}, {note for row in view.evidence for note in row.note.split("; ")}
     for ablation in (each for each in ABLATIONS if each.name in view.controls):
         effects, unchanged = [], []
-        for measure, factor in QUESTIONS:
+        for measure, factor in (*QUESTIONS, ("probe", "narrative")):
             rows = view.compared(
                 kind="control", against=ablation.name, factor=factor, measure=measure
             )
-            rows = [r for r in rows if r.low is not None and view.counts(r.layer)]
+            rows = [r for r in rows if r.low is not None and view.is_counted(r.layer)]
             subject = PANELS[measure, factor].format(**view.words)
             if changes := _clear_changes(view, rows):
                 effects.append(f"{subject} becomes clearly {', and '.join(changes)}.")

@@ -50,13 +50,13 @@ def against_controls(view: View, factor: str, measure: Measure) -> str:
     beaten = Counter(c.layer for c in wins)
     ahead = {c.layer: c for c in wins if beaten[c.layer] == len(rivals)}
     elsewhere = (
-        f" The lead is steadier{view.at(ahead.values())}, and is clear there." if ahead else ""
+        f" Their lead is clear{view.at(ahead.values())}, where it varies less." if ahead else ""
     )
-    return f"{counting}, and this study cannot tell the two apart.{elsewhere}"
+    return f"{counting}, and the vectors are not clearly ahead of that or behind it.{elsewhere}"
 
 
 def _style(view: View) -> str:
-    rows = [row for row in view.whole_text_rows("author") if row.consistency_p_adjusted]
+    rows = [row for row in view.counted_rows("author") if row.consistency_p_adjusted]
     narrative, author = view.words["narrative"], view.words["author"]
     if not rows:
         return "This design cannot ask that: see “What weakens this”."
@@ -91,7 +91,7 @@ def strength(view: View, by_layer: str = "") -> str:
 
 
 def winner(view: View) -> str:
-    rows = view.whole_text_rows("author")
+    rows = view.counted_rows("author")
     shares, lows, _ = zip(*map(contest, rows), strict=True)
     if all(share is None for share in shares):
         return ""
@@ -107,6 +107,8 @@ def winner(view: View) -> str:
         if (layers := [row for row, won in zip(rows, view.dominant, strict=True) if won == factor])
     ]
     outcome = listed(wins) if wins else "neither was shown to dominate"
+    if rows[1:] and None in view.dominant:
+        outcome = f"with intervals widened for having looked at {len(rows)} layers, {outcome}"
     if all(low is None for low in lows):
         outcome = f"there are too few {view.words['narrative']}s to say which dominates"
     how_often = span(shares, ".0%")
@@ -118,7 +120,7 @@ def winner(view: View) -> str:
 
 
 def _surface(view: View) -> str:
-    found = [row for row in view.whole_text_rows("author") if finds_factor(row)]
+    found = [row for row in view.counted_rows("author") if finds_factor(row)]
     name = view.words["author"]
     if rows := [row for row in found if row.surface_share is not None]:
         middle = sorted(rows, key=lambda row: row.surface_share_high or 0)[(len(rows) - 1) // 2]
@@ -146,8 +148,8 @@ def _surface(view: View) -> str:
 
 def _subject(view: View) -> str:
     """What the ablation `function_words` shows."""
-    rows = [r for r in view.whole_text_rows("author", "function_words") if r.consistency_p_adjusted]
-    if not rows or not any(map(finds_factor, view.whole_text_rows("author"))):
+    rows = [r for r in view.counted_rows("author", "function_words") if r.consistency_p_adjusted]
+    if not rows or not any(map(finds_factor, view.counted_rows("author"))):
         return ""
     masked = "With every word masked but the commonest, and the punctuation kept,"
     if not (found := [row for row in rows if finds_factor(row)]):
@@ -160,9 +162,11 @@ def _subject(view: View) -> str:
         view.peak("author", "match_accuracy", name) for name in (None, "function_words")
     )
     if before and after:
+        changes = view.compared(against="function_words", measure="match_accuracy")
         text += (
             f" The {before.match_accuracy:.0%} above becomes "
             f"{after.match_accuracy:.0%}{view.at_best(after)}."
+            f"{'' if any(map(view.is_shown, changes)) else ' That is no clear change.'}"
         )
     return f"{text} Genre and point of view show in common words too."
 

@@ -28,6 +28,12 @@ def _of_the_texts(results: Results) -> Iterator[str]:
         yield f"{whole['duplicates']:,} of the texts repeat another text exactly."
     if (narratives["originals"] > 1).any():
         yield "An original counts several times, so a chart below also gives the GDV without them."
+    authors, cells = (len(select(results.quality, level=level)) for level in ("author", "cell"))
+    if not results.nested and cells < authors * len(narratives):
+        yield (
+            "Not every {author} has every {narrative}. A text is attributed only among the "
+            "{author}s who have its {narrative}, which makes guessing easier."
+        ).format(**results.factor_words)
     if len(narratives) < FEW_NARRATIVES:
         yield (
             f"With {counted(len(narratives), results.word('narrative'))}, all estimates are rough."
@@ -65,8 +71,9 @@ def _of_the_sources(results: Results, provenance: Provenance) -> Iterator[str]:
     if provenance["rewriter"]:
         yield "The styles are a chat model's imitations, and may be caricatures."
     told = [own for name, own in provenance["rewriters"].items() if results.group in ("", name)]
-    if any(own["voices"] for own in told):
-        yield "Its prompt described the styles, so they may be the prompt's more than its own."
+    if described := [own for own in told if own["voices"]]:
+        prompt = "Its prompt" if described == told else "In some groups, its prompt"
+        yield f"{prompt} described the styles, so they may be the prompt's more than its own."
     is_imitated = provenance["rewriter"] or results.texts_in_group["original"].any()
     if is_imitated and config["style_factor"] == "author" and not config["reference"]:
         yield "The imitations were not checked against real works by these authors."

@@ -82,7 +82,7 @@ def _why_no_best(entries: Sequence[Entry], measure: Measure) -> str:
         return f"they share too few {best.view.words['narrative']}s to be tested against each other"
     if measure == "probe" and max(chances) > UNEQUAL_CHANCE * min(chances):
         return "guessing would do better in some than in others"
-    styles = (row for entry in entries for row in entry.view.whole_text_rows("author"))
+    styles = (row for entry in entries for row in entry.view.counted_rows("author"))
     if best.row.factor == "author" and not any(map(finds_factor, styles)):
         return "a style was shown in none"
     return ""

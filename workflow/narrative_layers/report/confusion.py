@@ -25,8 +25,9 @@ def _commonest_mistake(results: Results) -> str:
     true, predicted = (results.title("author", name) for name in counts.index[0])
     is_tied = (counts == counts.iloc[0]).sum() > 1
     return (
-        f" {'One of its commonest mistakes' if is_tied else 'Its commonest mistake'} is to take "
-        f"{true} for {predicted}, in {counted(counts.iloc[0], 'different text')}."
+        " Counted in different texts, and not in percent as below, "
+        f"{'one of its commonest mistakes' if is_tied else 'its commonest mistake'} is to take "
+        f"{true} for {predicted}, in {counted(counts.iloc[0], 'text')}."
     )
 
 

@@ -1,4 +1,4 @@
-"""The explorer's numbers for one encoder and pooling: its points, and each text's neighbours."""
+"""For the report's explorer: each text's nearest neighbours, and arrays packed as base64."""
 
 import base64
 
@@ -15,8 +15,8 @@ def nearest_neighbours(embeddings: np.ndarray) -> Ints:
     If there are too few different vectors, the list is padded with the text's own row.
     """
     x = centre(embeddings)
-    kind = encode([row.tobytes() for row in x])
-    first = np.unique(kind, return_index=True)[1]
+    vector_id = encode([row.tobytes() for row in x])
+    first = np.unique(vector_id, return_index=True)[1]
     x = x[first]
     norms = np.einsum("ij,ij->i", x, x)
     count = min(NEIGHBOURS, len(x) - 1)
@@ -28,8 +28,8 @@ def nearest_neighbours(embeddings: np.ndarray) -> Ints:
         for rank in range(count):
             nearest[rows, rank] = block.argmin(axis=1)
             block[own, nearest[rows, rank]] = np.inf
-    padding = np.tile(np.arange(len(kind))[:, None], NEIGHBOURS - count)
-    return np.hstack([first[nearest][kind], padding])
+    padding = np.tile(np.arange(len(vector_id))[:, None], NEIGHBOURS - count)
+    return np.hstack([first[nearest][vector_id], padding])
 
 
 def pack(arrays: list[Floats] | list[Ints], dtype: str) -> str:

@@ -16,7 +16,7 @@ class Relations:
 
 def _naming(results: Results, view: View) -> str:
     rows = plain_rows(select(results.groups, control="", target="group"))
-    if not (rows := [row for row in rows if view.counts(row["layer"])]):
+    if not (rows := [row for row in rows if view.is_counted(row["layer"])]):
         return ""
     best, by, words = (
         max(rows, key=lambda row: row["accuracy"]),

@@ -31,12 +31,13 @@ def clustering(view: View, factor: str) -> str:
     how = (
         _SHUFFLED_IF_NESTED[factor].format(**view.words)
         if row.nested
-        else f"the {name}s' names are dealt at random"
+        else f"the {name}s' labels are shuffled"
     )
     judged = "is" if significant(row.p_adjusted) else "was not shown to be"
+    chosen = " That gap is the widest of any layer." if view.counted_rows(factor)[1:] else ""
     return (
-        f"{text}, against {row.gdv_null:z.3f} when {how}. It {judged} lower than by chance (p = "
-        f"{row.p_adjusted:.2g})."
+        f"{text}, against {row.gdv_null:z.3f} when {how}.{chosen} The GDV {judged} lower than by "
+        f"chance (p = {row.p_adjusted:.2g})."
     )
 
 
@@ -45,7 +46,7 @@ def _which_layers(view: View, factor: str, measure: Measure) -> str:
         view.peak(factor, measure),
         view.compared(kind="layers", factor=factor, measure=measure),
     )
-    if not best or len(view.whole_text_rows(factor)) < 2:
+    if not best or len(view.counted_rows(factor)) < 2:
         return ""
     if all(row.low is None for row in rows):
         return " This design cannot compare layers."
@@ -74,7 +75,7 @@ def _finding(view: View, factor: str, measure: Measure) -> str:
     value = value_text(value_of(best, measure), measure)
     if measure == "gdv":
         text = f"The GDV is {value}{view.at([best])}"
-        if best.gdv_null is not None and len(view.whole_text_rows(factor)) > 1:
+        if best.gdv_null is not None and len(view.counted_rows(factor)) > 1:
             text += ", the layer where it is lowest relative to shuffled labels"
         return f"{text}.{_which_layers(view, factor, measure)}"
     if measure == "match_accuracy":

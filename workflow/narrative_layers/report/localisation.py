@@ -17,7 +17,7 @@ def localised(view: View, factor: str) -> list[Evidence]:
     # Where no test finds the factor, its top units reflect only the quirks of single texts.
     return [
         row
-        for row in view.whole_text_rows(factor)
+        for row in view.counted_rows(factor)
         if finds_factor(row)
         and significant(row.top_units_p_adjusted)
         and (row.top_units_share or 0) >= LOCALISED * (row.top_units_rotated or 0)
@@ -27,7 +27,8 @@ def localised(view: View, factor: str) -> list[Evidence]:
 def describe_localisation(view: View) -> list[str]:
     sentences = []
     for factor in FACTORS:
-        if rows := [r for r in view.whole_text_rows(factor) if r.top_units_share is not None]:
+        rows = [r for r in view.counted_rows(factor) if r.top_units_share is not None]
+        if rows := [r for r in rows if (r.variance_share or 0) > 1e-9]:  # more than rounding
             strong = localised(view, factor)
             answer = f"is localised{view.at(strong)}" if strong else "was not shown to be localised"
             sentences.append(

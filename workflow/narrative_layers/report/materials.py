@@ -55,15 +55,15 @@ def _rewriting(name: str, made: Rewritten, config: Config) -> Iterator[str]:
         f"a note on {len(made['voices'])} of the styles" if made["voices"] else "no note on them"
     )
     yield (
-        f"{f'For “{name}”, ' if name else ''}{counted(made['rewrites'], 'text')} were written by "
-        f"{listed(made['served_models'] or ['no model'])} ({sampling or 'default sampling'}), from "
-        f"a prompt that named the styles and gave {notes}."
+        f"{f'For “{name}”, ' if name else ''}{counted(made['rewrites'], 'text')} were retold from "
+        f"the originals by {listed(made['served_models'] or ['no model'])} "
+        f"({sampling or 'default sampling'}). The prompt named the styles and gave {notes}."
     )
     yield describe_checks(rewriter.model_dump())
     if marked := made["asked_for_markers"]:
         yield (
-            f"For {marked:,} of them, the prompt ended with “{MARKER_INSTRUCTION}”, and a reply "
-            "with an unclear start or end was rejected too."
+            f"For {marked:,} of the retellings, the prompt ended with “{MARKER_INSTRUCTION}”, and "
+            "a reply with an unclear start or end was rejected too."
         )
     if rejected := made["rejected"]:
         reasons = listed(f"{reason} ({count:,})" for reason, count in rejected.items())
@@ -78,6 +78,9 @@ def describe_materials(results: Results, provenance: Provenance, config: Config)
     yield f"We analysed {len(texts):,} texts from {named[0]} and {named[1]}."
     if originals := texts["original"].sum():
         yield f"Of these, {originals:,} are originals or copies of them."
+    if stand_ins := provenance["model_written_stand_ins"]:
+        invented = listed(results.title("narrative", name) for name in stand_ins)
+        yield f"These originals were written by a model, to stand in for real books: {invented}."
     if "corpus" in provenance["readings"]:
         yield from _reading(provenance["readings"]["corpus"])
     for name, made in provenance["rewriters"].items():

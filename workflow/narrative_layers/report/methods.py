@@ -101,8 +101,8 @@ def _style(row: Evidence, words: dict[str, str], mixed: bool) -> Iterator[str]:
         )
     if row.match_accuracy is not None or row.style_beats_content is not None:
         yield (
-            f"Its strength was measured by comparing cosines in {COMPARISONS:,} random draws of "
-            "texts."
+            f"The strength of style was measured by comparing cosines in {COMPARISONS:,} random "
+            "draws of texts."
         )
 
 
@@ -117,6 +117,13 @@ def _statistics(results: Results, table: pd.DataFrame) -> Iterator[str]:
         yield (
             f"Intervals are {results.confidence} t intervals from a jackknife over "
             f"{words['narrative']}s."
+        )
+    if table["layer"].any() and (
+        ran["style_beats_content_low"] or ran["author_outweighs_work_low"]
+    ):
+        yield (
+            "A factor was said to dominate at some layers but not all only if that held under "
+            "Bonferroni's rule for the layers."
         )
     if ran["probe_accuracy"]:
         yield (
@@ -148,8 +155,9 @@ def _statistics(results: Results, table: pd.DataFrame) -> Iterator[str]:
     if ran["consistency"]:
         yield (
             f"Up to {MOST_TERMS:,} words and marks were ranked by Welch's t on "
-            "the cells' rates (after Lijffijt et al. 2016), and listed at a false discovery rate "
-            f"of {FALSE_DISCOVERIES:.0%} for each {words['author']}, estimated by permutation."
+            "the cells' rates (after Lijffijt et al. 2016), and listed at a nominal false "
+            f"discovery rate of {FALSE_DISCOVERIES:.0%} for each {words['author']}, estimated by "
+            "permutation."
         )
 
 

@@ -26,7 +26,7 @@ def describe_resemblance(results: Results, view: View) -> list[str]:
     if (table := results.fidelity).empty:
         return []
     layers = table.groupby("layer", as_index=False).mean(numeric_only=True)
-    layers = layers[layers["layer"].map(view.counts)]
+    layers = layers[layers["layer"].map(view.is_counted)]
     best = layers.nlargest(1, "accuracy").iloc[0]
     text = (
         "A probe trained on real works names the imitated author "

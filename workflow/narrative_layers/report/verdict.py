@@ -23,7 +23,7 @@ RULES = (
     "bands in the charts. Layer 0 does not count under “cls” or "
     "“last” pooling, since it then sees a single token. "
     "A difference between layers, models, controls or ablations is stated only if its paired "
-    "interval leaves out 0. That is what “clearly” means. A layer's GDV counts as weaker only "
+    "interval leaves out 0. That is what “clearly” means. A GDV counts as changed only "
     "if it stays so once those of shuffled labels are subtracted. The vectors are “ahead” only if "
     "they beat every control that counts words or characters, and a control "
     "that is itself below chance is not compared."

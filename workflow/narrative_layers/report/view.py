@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
-from narrative_layers.evidence.peaks import beyond_null, peak, telling
+from narrative_layers.evidence.peaks import gdv_beyond_shuffled, layers_that_count, peak
 from narrative_layers.formats.contrast import Contrast, Measure
 from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.results import Results
@@ -50,13 +50,13 @@ class View:
         rows = self.controls.get(control, []) if control else self.evidence
         return [row for row in rows if row.factor == factor]
 
-    def whole_text_rows(self, factor: str, control: str | None = None) -> list[Evidence]:
+    def counted_rows(self, factor: str, control: str | None = None) -> list[Evidence]:
         """The rows of the layers that count: not constant, and seeing more than one token."""
-        return telling(self.rows(factor, control), self.pooling)
+        return layers_that_count(self.rows(factor, control), self.pooling)
 
-    def counts(self, layer: int | None) -> bool:
+    def is_counted(self, layer: int | None) -> bool:
         """Whether this layer has a part in the answer."""
-        return any(row.layer == layer for row in self.whole_text_rows("author"))
+        return any(row.layer == layer for row in self.counted_rows("author"))
 
     def compared(self, **wanted: Any) -> list[Contrast]:
         """The rows of contrasts.csv that have these values."""
@@ -74,31 +74,39 @@ class View:
         return f" at {layers_named(row.layer or 0 for row in rows)}" if self.has_layers else ""
 
     def at_best(self, row: Evidence) -> str:
-        has_rivals = len(self.whole_text_rows("author")) > 1
-        return self.at([row]) + (", the best" if has_rivals else "")
+        has_several = len(self.counted_rows("author")) > 1
+        return self.at([row]) + (", the best" if has_several else "")
+
+    def is_shown(self, contrast: Contrast) -> bool:
+        """Whether a difference from another layer, or from an ablation, may be stated."""
+        if not (contrast.clear and self.is_counted(contrast.layer)):
+            return False
+        if contrast.measure != "gdv":
+            return True
+        # Even shuffled labels give a lower GDV in some vectors, so it must hold without theirs.
+        ablation = contrast.against if contrast.kind == "control" else None
+        ours = self.rows(contrast.factor)[contrast.layer or 0]
+        theirs = self.rows(contrast.factor, ablation)[contrast.against_layer or 0]
+        gap = (gdv_beyond_shuffled(ours) or 0) - (gdv_beyond_shuffled(theirs) or 0)
+        return (-gap if contrast.stronger else gap) > contrast.margin
 
     def weaker_layers(self, factor: str, measure: Measure) -> list[Contrast]:
         """Those that were shown to be weaker than the peak."""
         rows = self.compared(kind="layers", factor=factor, measure=measure)
-        rows = [r for r in rows if r.clear and not r.stronger and self.counts(r.layer)]
-        if measure == "gdv":
-            # Shuffled labels also give a lower GDV at some layers, so their GDV is subtracted.
-            own = {row.layer: beyond_null(row) or 0 for row in self.rows(factor)}
-            rows = [r for r in rows if own[r.layer] - own[r.against_layer] > r.margin]
-        return rows
+        return [row for row in rows if not row.stronger and self.is_shown(row)]
 
     @property
     def verdict(self) -> Verdict:
-        return verdict(self.whole_text_rows("author"))
+        return verdict(self.counted_rows("author"))
 
     @property
     def dominant(self) -> list[str | None]:
         """The factor that dominates, if any, at each layer that counts."""
-        return dominant(self.whole_text_rows("author"), self.narratives, self.confidence)
+        return dominant(self.counted_rows("author"), self.narratives, self.confidence)
 
     @property
     def headline(self) -> str:
-        # Genre is no longer a likely reason where it is what the authors were compared within.
+        # With `within`, authors are compared inside one genre, so genre cannot be the reason.
         reasons = "subject or a series" if self.within else "subject, genre or a series"
         answer = f"{self.verdict} {dominance(self.dominant)}"
         return answer.format(reasons=reasons, **self.words)

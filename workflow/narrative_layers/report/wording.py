@@ -48,10 +48,11 @@ def gap_text(row: Contrast) -> str:
     scale, digits, unit = (1, 3, "") if row.measure == "gdv" else (100, 0, " points")
     gap = scale * abs(row.difference)
     ends = (gap - scale * row.margin, min(gap + scale * row.margin, 100))
+    value = f"{gap:.{digits}f}" if round(gap, digits) else f"{gap:.1g}"
     # An end that was rounded to 0 would hide whether the interval leaves out 0.
     while any(end and not round(end, digits) for end in ends) and digits < 6:
         digits += 1
-    value, low, high = (f"{x:z.{digits}f}" for x in (gap, *ends))
+    low, high = (f"{end:z.{digits}f}" for end in ends)
     return (
         f"by {value}{unit.removesuffix('s') if value == '1' else unit}, with an interval of {low} "
         f"to {high}"

@@ -191,7 +191,8 @@ class _Fetcher:
             if len(self.received) == before:
                 raise
         else:
-            self.store.put(reply)
             self.received.append(reply)
+            # In a thread, or a slow disk would make other replies time out and be paid for again.
+            await asyncio.to_thread(self.store.put, reply)
             self.asked[str(task)] += 1
             self.asked_in_cell[task.cell] += 1

@@ -48,8 +48,6 @@ class Session:
         if name := task.rewriter.server_name:
             self.store.copy_to_server_name(history.replies, name)
         faults = [fault.label for fault in history.faults]
-        # These are usable, but a later reply is in use.
-        faults += ["superseded"] * (len(history.replies[:-1]) - len(faults))
         record = {
             "narrative": task.narrative,
             "author": task.author,

@@ -48,7 +48,7 @@ watch(["view", "hidden", "search", "cell"], () => {
   const given = state.cell ? ` that the probe most often gave to ${data.classes.author.names[state.cell[1]]}` : "";
   const by = state.cell ? ` by ${data.classes.author.names[state.cell[0]]}` : "";
   const words = state.search.trim() ? ` with “${state.search.trim()}”` : "";
-  const different = listed.length < picked.length ? `; ${listed.length.toLocaleString("en")} of them differ` : "";
+  const different = listed.length < picked.length ? `; ${listed.length.toLocaleString("en")} are distinct` : "";
   const why = state.cell ? " The matrix gives a share, averaged over the probe's runs, which need not equal this count." : "";
   $("found").replaceChildren(`${counted(picked.length, "text")}${words}${by}${given}${different}.`, why, ...labelButtons());
   list.replaceChildren();
