@@ -19,6 +19,7 @@ use rule view_job as evidence with:
         measured="<results>/work/evidence/{view}/layer_{layer}.json",
     log:
         "<logs>/evidence/{view}/layer_{layer}.log",
+    priority: 1  # most tables and figures wait for it
     params:
         call=call(
             "evidence",

@@ -31,7 +31,9 @@ use rule analysis_job as view_job with:
         submissions.of_view
 
 
-# This group needs the texts alone, so it runs beside the embedding.
+# This group needs the texts alone, so it runs beside the embedding. Its jobs are the longest, and
+# go first, or the other cores would wait for them at the end.
 use rule analysis_job as text_job with:
+    priority: 2
     group:
         submissions.controls

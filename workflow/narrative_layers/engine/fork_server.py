@@ -13,7 +13,6 @@ import signal
 import socket
 import sys
 import threading
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -93,7 +92,7 @@ def _as_job(
         os.environ.update(request["environment"])
         status = run(*request["job"])
     except BaseException:  # such as a library's sys.exit, which Python would have shown too
-        traceback.print_exc()
+        sys.excepthook(*sys.exc_info())
         sys.stderr.flush()
         status = 1
     client.sendall(bytes([status]))
