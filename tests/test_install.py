@@ -88,7 +88,7 @@ def test_the_installed_command_runs_a_study_in_an_empty_folder(source, clone, tm
     run = run_in(folder, tmp_path / "bin/narrative-layers", "--cores", "4", *settings)
     assert run.jobs["rewrite"] == 100
     page = (folder / "results/paper/report.html").read_text(encoding="utf-8")
-    methods = page.split("<h2>Methods</h2>")[1].split("<summary>Provenance")[0]
+    methods = page.split('<details id="paragraph">')[1].split("<summary>Provenance")[0]
     for words in ("999 permutations", "penalty 100", "2- to 4-grams", "voice note", "Gothic dread"):
         assert words in methods
     assert not (folder / "store/replies").exists()

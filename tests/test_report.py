@@ -77,10 +77,11 @@ def test_replies_without_markers_are_not_said_to_have_been_checked_for_them():
     old, new = (" ".join(_rewriting("", made | {"asked_for_markers": n}, config)) for n in (0, 4))
     assert "unclear" not in old
     assert old.endswith("requested again were: cut off (2).")
-    assert "For 4 of them" in new
+    assert "For 4 of the retellings" in new
 
 
-def test_the_methods_say_which_originals_a_model_wrote(finished):
+def test_the_methods_say_which_originals_a_model_wrote(finished, monkeypatch):
+    monkeypatch.chdir(finished.folder)  # where the config's files are
     study = nl.load(finished.results)
     methods, _ = describe_methods(study, study.provenance | {"model_written_stand_ins": ["garden"]})
     assert "written by a model, to stand in for real books: garden." in methods
