@@ -98,9 +98,9 @@ def test_undefined_statistics_do_not_stop_a_study(tmp_path, encoder):
         assert "has only one text" in row["note"]
     page = (study.results / "report.html").read_text(encoding="utf-8")
     assert "cannot be tested" in page
-    methods = page.split("<h2>Methods</h2>")[1].split("</p>")[0]
-    assert "no permutation test of the author" in methods
-    assert not re.search("999|ridge|jackknife", methods)
+    methods = page.split('<details id="paragraph">')[1].split("</p>")[0]
+    assert "We analysed 3 texts" in methods
+    assert not re.search("permutation|999|ridge|jackknife", methods)
 
 
 @pytest.mark.slow
@@ -113,8 +113,7 @@ def test_an_approximate_mds_says_so_everywhere(tmp_path, encoder):
         assert flagged == {("1", "mds")}
     assert "Approximate: MDS" in (study.results / "report.html").read_text(encoding="utf-8")
     legend = [
-        text.get_text()
-        for text in nl.load(study.results).figure("fig5_gdv").axes[0].get_legend().texts
+        text.get_text() for text in nl.load(study.results).figure("fig5_gdv").legends[0].texts
     ]
     assert ["approximate" in label for label in legend] == ["MDS" in label for label in legend]
 
