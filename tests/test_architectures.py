@@ -153,8 +153,9 @@ def test_a_sentence_transformer_gets_the_length_that_it_states():
     assert limits == [256, 300, 512]
 
 
-def test_a_prefix_goes_before_each_text(encoder, tmp_path):
-    [plain, spelt_out] = embedded(encoder, tmp_path, [TEXT, f"query: {TEXT}"])[-1]
+def test_a_prefix_goes_before_each_text_and_into_its_key_in_the_store(encoder, tmp_path, capsys):
     [prefixed] = embedded(encoder, tmp_path, prefix="query: ")[-1]
+    [plain, spelt_out] = embedded(encoder, tmp_path, [TEXT, f"query: {TEXT}"])[-1]
+    assert "1 forward passes for 2 texts" in capsys.readouterr().out
     assert prefixed == pytest.approx(spelt_out, abs=1e-5)
     assert prefixed != pytest.approx(plain, abs=1e-3)

@@ -114,13 +114,15 @@ def run(
         "code": code,
     }
     texts = read_corpus(corpus)
-    keys = [digest(text.text)[:32] for text in texts]
-    folder = Path(store).expanduser() / "embeddings" / digest(settings)[:24]
+    # A vector's key is the very string that the encoder reads, so all prefixes share one folder.
+    inputs = [(prefix or "") + text.text for text in texts]
+    keys = [digest(string)[:32] for string in inputs]
+    folder = Path(store).expanduser() / "embeddings" / digest(settings | {"prefix": None})[:24]
     caches = {pooling: VectorCache(folder / pooling, keys) for pooling in poolings}
     counts = dict(caches[poolings[0]].counts)
     new = {
-        key: (prefix or "") + text.text
-        for key, text in zip(keys, texts, strict=True)
+        key: string
+        for key, string in zip(keys, inputs, strict=True)
         if any(key not in cache.rows for cache in caches.values())
     }
     with explaining_failures(model.name, device, precision):
