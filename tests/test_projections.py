@@ -24,14 +24,21 @@ def stress(x, y):
     return np.sqrt(((pdist(y) - pdist(x)) ** 2).sum() / (pdist(x) ** 2).sum())
 
 
-@pytest.mark.parametrize("count", [12, 200])
-def test_pca_equals_scikit_learn(count):
-    x, reference = clusters(count), PCA(2, svd_solver="full")
-    projected = pca(x)
-    assert np.abs(projected.points) == pytest.approx(np.abs(reference.fit_transform(x)))
+@pytest.mark.parametrize("shape", [(12, 30), (200, 30), (200, 150), (150, 200)])
+@pytest.mark.parametrize("unit", [1, 1e-20])
+def test_pca_equals_scikit_learn(shape, unit):
+    x, reference = clusters(*shape), PCA(2, svd_solver="full")
+    projected = pca(x * unit)
+    assert np.abs(projected.points) / unit == pytest.approx(np.abs(reference.fit_transform(x)))
     assert projected.fit.variance_explained == pytest.approx(
         sum(reference.explained_variance_ratio_)
     )
+
+
+def test_pca_finds_two_components_of_equal_size():
+    axes = np.linalg.qr(clusters(200, 150) - clusters(200, 150).mean(axis=0))[0]
+    sizes = np.append([3, 3], np.linspace(2.9, 1, 148))
+    assert pca(1e-20 * axes * sizes).fit.variance_explained == pytest.approx(18 / (sizes**2).sum())
 
 
 def test_mds_converges_below_scikit_learn_and_reports_its_true_stress():
@@ -61,8 +68,9 @@ def test_landmarks_are_seeded_and_close_to_exact():
 
 
 @pytest.mark.parametrize("project", [lambda x: pca(x).points, lambda x: mds(x).points])
-def test_missing_dimensions_are_exactly_zero(project):
-    two_values = np.float32(clusters(2))[np.arange(40) % 2]
+@pytest.mark.parametrize("width", [30, 150])
+def test_missing_dimensions_are_exactly_zero(project, width):
+    two_values = np.float32(clusters(2, width))[np.arange(140) % 2]
     assert not project(two_values[::2]).any()
     assert project(two_values)[:, 0].any()
     assert not project(two_values)[:, 1].any()

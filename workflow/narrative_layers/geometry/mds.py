@@ -12,29 +12,40 @@ from narrative_layers.geometry.projected import Fit, Projected
 
 _TOLERANCE = 1e-8  # on the squared, normalised stress
 _PLACEMENT_STEPS = 40
+_ROWS = 64  # at a time, so that they stay in the processor's cache
 
 
-def _pulls(targets: Floats, spans: Floats) -> Floats:
-    """target / distance, and 0 for coincident points. Overwrites `spans`."""
-    spans[spans == 0] = np.inf
-    return np.divide(targets, spans, out=spans)
+def _extended(y: Floats) -> Floats:
+    """Each point's two coordinates, a 1, and its squared length. That is raised by more than any
+    rounding, so that even coincident points come out a little apart."""
+    squares = (y**2).sum(axis=1) * (1 + 1e-14) + np.finfo(float).tiny
+    return np.column_stack([y, np.ones(len(y)), squares])
+
+
+def _pulls(targets: Floats, a: Floats, b: Floats) -> Floats:
+    """target / distance, between extended points. One product gives a.a - 2 a.b + b.b."""
+    squared: Floats = (a[:, [0, 1, 3, 2]] * [-2, -2, 1, 1]) @ b.T
+    return np.divide(targets, np.sqrt(squared, out=squared), out=squared)
 
 
 def _fit(x: Floats, start: Floats, max_iter: int) -> tuple[Floats, float, int, bool]:
     n = len(x)
     scale = np.sqrt((x.var(axis=0)).sum()) or 1.0
-    blocks = list(pair_distances(x / scale))
+    blocks = [
+        (slice(rows.start + i, rows.start + i + _ROWS), block[i : i + _ROWS, i:].copy())
+        for rows, block in pair_distances(x / scale)
+        for i in range(0, len(block), _ROWS)
+    ]
     total = float(n * n)  # the sum of the squared targets, at this scale
 
     def stress_and_gradient(flat: Floats) -> tuple[float, Floats]:
         y = flat.reshape(n, 2) - flat.reshape(n, 2).mean(axis=0)
-        extended = np.column_stack([y, np.ones(n)])
-        sums = np.zeros((n, 3))
+        extended, sums = _extended(y), np.zeros((n, 4))
         for rows, targets in blocks:
-            pulls = _pulls(targets, cdist(y[rows], y[rows.start :]))
+            pulls = _pulls(targets, extended[rows], extended[rows.start :])
             sums[rows] += pulls @ extended[rows.start :]
             sums[rows.start :] += pulls.T @ extended[rows]
-        pulled = sums[:, 2:] * y - sums[:, :2]
+        pulled = sums[:, 2:3] * y - sums[:, :2]
         stress = total + n * np.vdot(y, y) - 2 * np.vdot(y, pulled)
         return float(stress / total), (2 * (n * y - pulled) / total).ravel()
 
@@ -52,14 +63,13 @@ def _fit(x: Floats, start: Floats, max_iter: int) -> tuple[Floats, float, int, b
 
 def _place(x: Floats, anchors: Floats, laid_out: Floats) -> Floats:
     """Minimise each point's stress against fixed anchors, starting from its nearest anchor."""
-    placed = np.empty((len(x), 2))
-    extended = np.column_stack([laid_out, np.ones(len(laid_out))])
+    placed, extended = np.empty((len(x), 2)), _extended(laid_out)
     for rows in row_blocks(len(x), len(anchors)):
         targets = distances(x[rows], anchors)
         y = laid_out[targets.argmin(axis=1)]
         for _ in range(_PLACEMENT_STEPS):
-            sums = _pulls(targets, cdist(y, laid_out)) @ extended
-            y = laid_out.mean(axis=0) + (sums[:, 2:] * y - sums[:, :2]) / len(anchors)
+            sums = _pulls(targets, _extended(y), extended) @ extended
+            y = laid_out.mean(axis=0) + (sums[:, 2:3] * y - sums[:, :2]) / len(anchors)
         placed[rows] = y
     return placed
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import eigh
+from scipy.sparse.linalg import svds
 
 from narrative_layers.geometry.arrays import centre
 from narrative_layers.geometry.projected import Fit, Projected
 
 # A component this much weaker than the first is rounding noise, which the GDV would blow up.
 _NOISE_VARIANCE = 1e-10
+_FEW = 100  # points or dimensions, up to which finding every component is as quick as finding two
 
 
 def pca(points: ArrayLike) -> Projected:
@@ -16,11 +17,14 @@ def pca(points: ArrayLike) -> Projected:
     scores = np.zeros((len(x), 2))
     if not x.any():
         return Projected(scores, Fit(variance_explained=0.0))
-    wide = x.shape[1] > len(x)
-    gram = x @ x.T if wide else x.T @ x
-    values, vectors = eigh(gram, subset_by_index=(max(0, len(gram) - 2), len(gram) - 1))
-    for k, (value, vector) in enumerate(zip(values[::-1], vectors.T[::-1], strict=True)):
-        if value > _NOISE_VARIANCE * values[-1]:
-            component = x @ (x.T @ vector / np.sqrt(value) if wide else vector)
+    norm = np.linalg.norm(x)
+    x /= norm  # or the iteration would take the errors of tiny vectors for convergence
+    if min(x.shape) <= _FEW:
+        _, sizes, axes = np.linalg.svd(x, full_matrices=False)
+    else:
+        _, sizes, axes = svds(x, 2, rng=0)
+    for k, axis in enumerate(np.argsort(-sizes)[:2]):
+        if sizes[axis] ** 2 > _NOISE_VARIANCE * sizes.max() ** 2:
+            component = x @ axes[axis]
             scores[:, k] = component * np.sign(component[np.abs(component).argmax()])
-    return Projected(scores, Fit(variance_explained=float((scores**2).sum() / np.trace(gram))))
+    return Projected(scores * norm, Fit(variance_explained=float((scores**2).sum())))
