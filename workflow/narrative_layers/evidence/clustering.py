@@ -104,7 +104,8 @@ def add_gdv_test(
     if len(rows) < usable:
         row.add_note(f"the test of the {factor} GDV used a balanced sample of {len(rows):,} texts")
     if not np.array_equal(tested.cell, design.cell):
-        distances = CellDistances(standardise(scaled[rows]), tested)
+        points = standardise(scaled[rows]).astype(precision_for(design), copy=False)
+        distances = CellDistances(points, tested)
     values = shuffled_gdvs(distances, tested, factor, settings)
     measured.shuffles["p_adjusted"] = values.tolist()
     row.gdv_tested, row.gdv_null = float(values[0]), float(values[1:].mean())

@@ -9,6 +9,7 @@ from scipy.sparse import csc_array
 
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.permutation import true_and_shuffled
+from narrative_layers.evidence.resampling import precision_for
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.geometry.arrays import Floats, Ints, group_means, without_means
 
@@ -79,11 +80,15 @@ def _summed_products(directions: Floats, labelings: Ints) -> Floats:
     for block in np.split(labelings, range(step, len(labelings), step)):
         slots = (block.T + labels * np.arange(len(block))).ravel()
         members = csc_array(
-            (np.ones(block.size), slots, np.arange(0, block.size + 1, len(block))),
+            (
+                np.ones(block.size, directions.dtype),
+                slots,
+                np.arange(0, block.size + 1, len(block)),
+            ),
             shape=(labels * len(block), len(directions)),
         )
         sums = (members @ directions).reshape(len(block), -1)
-        totals.append(np.einsum("ij,ij->i", sums, sums))
+        totals.append(np.einsum("ij,ij->i", sums, sums, dtype=np.float64))
     return np.concatenate(totals)
 
 
@@ -120,6 +125,7 @@ def consistency(vectors: Floats, design: Design, settings: Settings) -> tuple[fl
     lengths = np.linalg.norm(cells, axis=1)
     weights = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 1e-9)
     cells *= weights[:, None]
+    cells = cells.astype(precision_for(design), copy=False)
     shelves, counts = design.shelves(), np.bincount(design.of_cell["author"])
     pairs, sums, variances = counts @ (counts - 1), [], []
     for labelings in true_and_shuffled(design, "author", settings):

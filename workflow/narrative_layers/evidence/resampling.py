@@ -19,12 +19,14 @@ class CellDistances:
     """The summed distances between the texts of each pair of cells, as an upper triangle."""
 
     def __init__(self, scaled: Floats, design: Design) -> None:
+        """The distances are in single precision if `scaled` is, or if there are many cells."""
         self.sizes, self.dimensions = design.cell_sizes.astype(np.float64), scaled.shape[1]
         self.varies = scaled.any()  # layer 0 does not, under `cls`
         count, order = len(self.sizes), np.argsort(design.cell, kind="stable")
         self.sums = np.zeros((count, count), dtype=precision_for(design))
         cell = design.cell[order]
-        for rows, block in pair_distances(scaled.astype(self.sums.dtype, copy=False)[order]):
+        precision = min(scaled.dtype, self.sums.dtype)
+        for rows, block in pair_distances(scaled.astype(precision, copy=False)[order]):
             first = cell[rows.start]
             if count < len(cell):
                 starts = np.flatnonzero(np.diff(cell[rows.start :], prepend=-1))

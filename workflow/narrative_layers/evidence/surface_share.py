@@ -11,7 +11,7 @@ from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.resampling import jackknife_groups, margin
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.evidence.surface import least_squares, most_telling
-from narrative_layers.geometry.arrays import Floats, Ints, group_sums, without_means
+from narrative_layers.geometry.arrays import Floats, Ints, group_means, group_sums, without_means
 
 # Slopes say nothing of authors whose surfaces lie further apart than this many of their own
 # standard deviations, since no author's texts span the gap.
@@ -50,14 +50,22 @@ def _freedom(count: int, design: Design) -> int:
 def _share(scaled: Floats, surface: Floats, design: Design) -> float:
     fit = least_squares(_within_authors(surface, design))
     seen, cell_surface = departures(scaled, design), departures(surface, design)
-    predicted = cell_surface @ (fit @ scaled)
+    # The prediction is `cell_surface @ slopes`, which is too large to make for each jackknife. Its
+    # products with `seen` are those of `cell_surface` with `along`.
+    slopes = fit @ scaled
+    along, authors = seen @ slopes.T, design.of_cell["author"]
     # The slopes have fitted a little of each cell's own noise, which counts against that cell's
     # fellows. In a small study that would hide a fifth of the share, so it is added back.
     leverage = np.vdot(cell_surface, group_sums(fit.T, design.cell))
-    noise = without_means(seen - predicted, design.of_cell["author"])
-    overfit = leverage * np.vdot(noise, noise) / max(1, _freedom(len(seen), design) - leverage)
+    own = without_means(cell_surface, authors)
+    noise = (  # the sum of squares of what neither the prediction nor the author accounts for
+        np.vdot(seen, seen)
+        - np.bincount(authors) @ (group_means(seen, authors) ** 2).sum(axis=1)
+        + np.vdot(own, own @ (slopes @ slopes.T) - 2 * along)
+    )
+    overfit = leverage * noise / max(1, _freedom(len(seen), design) - leverage)
     style = _shared(seen, seen, design)
-    return (_shared(seen, predicted, design) + overfit) / style if style > 0 else np.nan
+    return (_shared(along, cell_surface, design) + overfit) / style if style > 0 else np.nan
 
 
 def surface_share(

@@ -88,13 +88,15 @@ def group_sums(values: Floats, groups: Ints) -> Floats:
 
 
 def group_means(values: Floats, groups: Ints) -> Floats:
-    means: Floats = group_sums(values, groups) / np.bincount(groups)[:, None]
+    means = group_sums(values, groups).astype(np.float64, copy=False)
+    means /= np.bincount(groups)[:, None]
     return means
 
 
 def without_means(values: Floats, groups: Ints) -> Floats:
     """Subtract each group's mean. A dimension with nothing left but rounding becomes exactly zero,
     since it would count in full once it is scaled."""
-    residuals: Floats = values - group_means(values, groups)[groups]
-    residuals[:, np.abs(residuals).max(axis=0) < 1e-9] = 0
+    residuals: Floats = group_means(values, groups)[groups]
+    np.subtract(values, residuals, out=residuals)
+    residuals[:, np.maximum(residuals.max(axis=0), -residuals.min(axis=0)) < 1e-9] = 0
     return residuals
