@@ -125,6 +125,17 @@ def run_jobs_in_threads(workflow: Workflow) -> None:
         workflow.execution_settings.use_threads = True
 
 
+def drop_idle_rate_limit(workflow: Workflow) -> None:
+    """Turn off a limit on jobs a second that is too high to be reached, as our profile's is.
+
+    Under any limit, each round of scheduling sets a timer for another. The rounds multiply for as
+    long as jobs are waiting, and the last timer delays the exit. No option turns the limit off.
+    """
+    limit = workflow.scheduler.job_rate_limiter
+    if limit and limit.max_jobs / limit.timespan >= 100_000:
+        workflow.scheduler.job_rate_limiter = None
+
+
 def scheduled_wildcards(workflow: Workflow, rule: str) -> list[Wildcards]:
     """The wildcards of the jobs of one rule that this run has yet to finish."""
     return [job.wildcards for job in workflow.dag.needrun_jobs() if job.name == rule]
