@@ -71,6 +71,8 @@ else:
 
     # Make one rewrite in each style, and print it under its excerpt.
     rule preview:
+        input:
+            rewriting.in_this_process,
         log:
             "<logs>/preview.log",
         localrule: True

@@ -66,12 +66,13 @@ def refusing_bad_input() -> Iterator[None]:
 
 @contextmanager
 def explaining_once(log: str, outputs: Iterable[str] = ()) -> Iterator[None]:
-    """In a `run:` job, an error is shown once, however many jobs it fails."""
+    """In a `run:` job, an error is shown once, however many jobs it fails. So is Ctrl-C."""
     try:
         yield
     except Exception as error:
         remove_outputs(outputs)
-        _say_error(message := explain(error))
+        message = INTERRUPTED if str(error) == INTERRUPTED else explain(error)
+        _say_error(message)
         with suppress(OSError):  # the disk may be full
             Path(log).write_text(f"{message}\n", encoding="utf-8")
         raise ExplainedError from None

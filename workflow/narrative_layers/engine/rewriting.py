@@ -13,7 +13,6 @@ from narrative_layers.config import Config
 from narrative_layers.engine import internals
 from narrative_layers.engine.code_hash import code_hash
 from narrative_layers.engine.console import explaining_once, refusing_bad_input
-from narrative_layers.errors import UserError
 from narrative_layers.files import digest, read_json
 from narrative_layers.formats.evidence import ALPHA
 from narrative_layers.formats.origins import Prompts
@@ -67,6 +66,11 @@ class Rewriting:
             own[0].group: {task.author: f"{task.style} {task.voice}" for task in own}
             for own in by_rewriter(self.tasks.values())
         }
+
+    def in_this_process(self, wildcards: Wildcards) -> list[str]:
+        """An input function that names no file, and keeps the job with the session."""
+        internals.run_jobs_in_threads(self.workflow)
+        return []
 
     def prepare(self, wildcards: Wildcards) -> list[str]:
         """An input function. On a cluster, a rewrite may have to wait for a `generate` job."""
@@ -131,10 +135,6 @@ class Rewriting:
             chosen = choose_preview(self.tasks.values())
             try:
                 self.session.fetch(chosen)
-            except UserError:
-                # This job has a process of its own, and the main one reports a Ctrl-C.
-                if not self.session.stop.is_set():
-                    raise
             finally:  # one style that fails must not hide the others
                 _show(describe_preview(chosen, self.session.store), log)
 
