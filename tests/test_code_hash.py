@@ -63,3 +63,4 @@ def test_wording_and_unrelated_declarations_do_not_embed_again(package):
         append(package / name, "EDITED = 1\n")
     (package / "unfinished.py").write_text("def nothing_imports_this(")
     assert hashes(package, modules) == before
+    assert len(list(package.parent.glob(".snakemake/**/parsed*"))) == 1

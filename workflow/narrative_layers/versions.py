@@ -8,7 +8,7 @@ from narrative_layers import __version__
 
 _LIBRARIES = (
     *("snakemake", "torch", "transformers", "tokenizers", "regex", "lxml", "h5py"),
-    *("numpy", "scipy", "pandas", "scikit-learn", "matplotlib", "plotly"),
+    *("numpy", "scipy", "pandas", "matplotlib", "plotly"),
 )
 
 

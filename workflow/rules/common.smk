@@ -21,11 +21,14 @@ from narrative_layers.engine.rewriting import Rewriting
 from narrative_layers.engine.sizing import Sizing
 from narrative_layers.engine.spelling import validate_as_written
 from narrative_layers.engine.submissions import Submissions
+from narrative_layers.engine.tuning import collect_garbage_rarely
 from narrative_layers.files import digest
 from narrative_layers.jobs import gather, overview
 from narrative_layers.project import locate
 
 started = time.time()
+if not internals.is_module(workflow):
+    collect_garbage_rarely()
 
 with refusing_bad_input():
     cfg = validate_as_written(config, *internals.config_sources(workflow))

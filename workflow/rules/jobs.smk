@@ -14,8 +14,8 @@ rule job:
         RUN_JOB
 
 
-# On a cluster, the jobs of one group are one submission. This group makes the tables, the figures
-# and the report. The group's run time comes from its jobs' `seconds`.
+# On a cluster, this group makes the tables, the figures and the report. A group's run time comes
+# from its jobs' `seconds`.
 use rule job as analysis_job with:
     group:
         submissions.summary

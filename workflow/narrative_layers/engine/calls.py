@@ -1,7 +1,6 @@
 """How a rule calls its job in narrative_layers.jobs. runner.py is the other end."""
 
 import atexit
-import gc
 import json
 import os
 import shutil
@@ -38,9 +37,6 @@ def prepare_environment() -> None:
     os.environ["NARRATIVE_LAYERS_RUNNER"] = str(Path(__file__).with_name("runner.py"))
     os.environ["NARRATIVE_LAYERS_SAID"] = said = tempfile.mkdtemp(prefix="narrative-layers-")
     atexit.register(shutil.rmtree, said, ignore_errors=True)
-    # Searching Snakemake's many objects for garbage takes a second, most of it as Python exits.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     tune_child_processes()
     fork_server.start(Path(os.environ["NARRATIVE_LAYERS_RUNNER"]))
 

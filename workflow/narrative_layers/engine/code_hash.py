@@ -1,6 +1,7 @@
 """Hashes of library code, so that an edit reruns the jobs that use that code and no others."""
 
 import ast
+import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,7 +19,7 @@ _MODULE_NAME = re.compile(rf"({_ROOT})?(\.\w+)+")
 # Nearly everything imports this module, and an edit to it changes only the wording of a failure.
 _WITHOUT_EFFECT = f"{_ROOT}.errors"
 _MAY_HAVE_DOCSTRING = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-_SAVED = Path(".snakemake/narrative-layers/parsed")
+_SAVED = Path(".snakemake/narrative-layers/parsed.json")
 
 
 class Parsed(TypedDict):
@@ -68,27 +69,25 @@ def _parse(module: str, path: Path, source: bytes) -> Parsed:
 def _modules() -> dict[str, Parsed]:
     """Parsing takes longer than the rest of our planning, so it is saved until a file changes."""
     paths = {
-        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
-            ".__init__"
-        ): path
+        ".".join([_ROOT, *path.relative_to(PACKAGE).with_suffix("").parts]): path
         for path in PACKAGE.rglob("*.py")
         if path.stem.isidentifier()  # an editor's temporary file is no module
     }
+    paths = {module.removesuffix(".__init__"): path for module, path in paths.items()}
     sources = {module: path.read_bytes() for module, path in paths.items()}
-    saved = _SAVED / digest({module: source.hex() for module, source in sources.items()})
-    with suppress(OSError, ValueError):
-        return dict(read_json(saved))
+    state = digest({module: hashlib.sha256(code).hexdigest() for module, code in sources.items()})
+    with suppress(OSError, ValueError, KeyError):
+        return dict(read_json(_SAVED)[state])
     modules = {module: _parse(module, path, sources[module]) for module, path in paths.items()}
-    with suppress(OSError), atomic(saved) as scratch:
-        write_json(scratch, modules)
+    with suppress(OSError), atomic(_SAVED) as scratch:
+        write_json(scratch, {state: modules})
     return modules
 
 
 @cache
 def _assets(module: str) -> list[str]:
     """A folder named like a module holds its templates and scripts."""
-    folder = PACKAGE.parent.joinpath(*module.split("."))
-    files = sorted(folder.rglob("*")) if folder.with_suffix(".py").is_file() else []
+    files = sorted(source.with_suffix("").rglob("*")) if (source := _file(module)) else []
     return [file_digest(file) for file in files if file.is_file()]
 
 

@@ -1,6 +1,5 @@
 """Run one job: `runner.py LOG`, with its call and its files as JSON on stdin."""
 
-import gc
 import importlib.util
 import io
 import json
@@ -108,10 +107,10 @@ def run_job(call: str, files: str, log: str) -> int:
 def main() -> int:
     # Ctrl-C ends a job at once. All that is stored is written whole or not at all.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    gc.set_threshold(100_000)  # frequent collections slow the import of transformers
     _import_this_package()
-    from narrative_layers.engine import fork_server
+    from narrative_layers.engine import fork_server, tuning
 
+    tuning.collect_garbage_rarely()
     _cap_threads(fork_server.ONE_THREAD)
     if sys.argv[1] == "--serve":
         fork_server.serve(int(sys.argv[2]), _load, run_job)

@@ -1,4 +1,7 @@
-"""Which analysis jobs go to a cluster together. Without a cluster, jobs are not grouped."""
+"""The `group` of each analysis job: those of one group go to a cluster as one submission.
+
+Without a cluster, jobs are not grouped.
+"""
 
 from snakemake.iocontainers import Wildcards
 from snakemake.workflow import Workflow
@@ -24,13 +27,10 @@ class Submissions:
         return PREFIX + name
 
     def controls(self, wildcards: Wildcards) -> str | None:
-        """The jobs that need only the texts."""
         return self._group("controls")
 
     def of_view(self, wildcards: Wildcards) -> str | None:
-        """One group for the layers of each encoder and pooling."""
         return self._group("_".join(View.of(wildcards)))
 
     def summary(self, wildcards: Wildcards) -> str | None:
-        """The tables, the figures and the report."""
         return self._group("summary")

@@ -1,4 +1,4 @@
-"""Cosine Delta, the stylometrist's baseline (Smith and Aldridge 2011; Evert and others 2017)."""
+"""Cosine Delta, the stylometrist's baseline: cosines between z-scored rates of common words."""
 
 from collections.abc import Sequence
 
