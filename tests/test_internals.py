@@ -5,6 +5,7 @@ from importlib.metadata import version
 from types import SimpleNamespace
 
 import pytest
+import snakemake.api  # noqa: F401 - Snakemake's other modules import each other in a circle
 import yaml
 from snakemake.scheduling.job_scheduler import JobRateLimiter
 from snakemake.settings.types import MaxJobsPerTimespan
