@@ -10,12 +10,10 @@ from narrative_layers.evidence import matching
 from narrative_layers.evidence.contrasts import contrasts
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.formats.measured import Family
-from narrative_layers.report.ablations import describe_ablations
-from narrative_layers.report.answers import answers
 from narrative_layers.report.comparison import compare
-from narrative_layers.report.layers import by_chart
 from narrative_layers.report.verdict import Verdict
 from narrative_layers.report.wording import gap_text
+from sentences import ablations, answers, finding, findings
 from simulation import AUTHOR_EFFECTS, Simulated, allowed, views
 from test_calibration import EIGHT_AND_TWO, SHELVES
 
@@ -77,7 +75,11 @@ def test_a_planted_difference_is_found(design, seeds):
         [view] = views({FIRST: measured(study, layers)})
         found.append(
             [
-                [r.layer for r in view.weaker_layers("author", m)] == [0, 1, 3, 4, 5]
+                [
+                    r.layer
+                    for r in view.shown(kind="layers", factor="author", measure=m, stronger=False)
+                ]
+                == [0, 1, 3, 4, 5]
                 for m in ("gdv", "probe")
             ]
         )
@@ -133,7 +135,7 @@ def test_no_lead_is_claimed_over_a_control_below_chance():
     control[1].row.layer = None  # as for features that need no model
     [view] = views({FIRST: with_style([1]), CHARACTERS: control})
     for sentence in (
-        by_chart(view)["probe-author"],
+        finding(view, "probe"),
         answers(view)["How strong is it?"],
     ):
         assert "not compared" in sentence
@@ -154,7 +156,9 @@ def test_a_layer_is_no_peak_for_what_shuffled_labels_give_too(seeds):
         )
         [view] = views({FIRST: tight.measured([tight.x, loose.x], 99, control=True)})
         assert view.rows("author")[0].gdv < view.rows("author")[1].gdv
-        named.append(bool(view.weaker_layers("author", "gdv")))
+        named.append(
+            bool(view.shown(kind="layers", factor="author", measure="gdv", stronger=False))
+        )
     print(f"\na peak is named in {np.mean(named):.1%}")
     assert np.mean(named) <= allowed(named)
 
@@ -197,10 +201,10 @@ def with_style(sizes, seed=3):
 
 def test_only_layers_that_were_shown_to_be_weaker_are_called_so():
     [view] = views({FIRST: with_style([0, 0.3, 1, 1, 1, 0.3])})
-    assert by_chart(view)["gdv-author"].endswith("weaker at layers 0\N{EN DASH}1 and 5.")
+    assert finding(view, "gdv").endswith("weaker at layers 0\N{EN DASH}1 and 5.")
     [view] = views({FIRST: with_style([1, 1, 1])})
-    assert "no layer was shown to be weaker" in by_chart(view)["gdv-author"]
-    assert "the later layers add nothing" in by_chart(view)["gdv-author"]
+    assert "no layer was shown to be weaker" in finding(view, "gdv")
+    assert "the later layers add nothing" in finding(view, "gdv")
 
 
 def test_one_token_at_layer_0_is_neither_the_peak_nor_the_answer():
@@ -208,7 +212,7 @@ def test_one_token_at_layer_0_is_neither_the_peak_nor_the_answer():
     [last], [mean] = (views({Family(None, "x", p): layers}) for p in ("last", "mean"))
     assert mean.peak("author", "gdv").layer == 0 < last.peak("author", "gdv").layer
     assert {row.against_layer for row in last.contrasts} <= {1, 2}
-    assert "layer 0" not in " ".join(by_chart(last).values())
+    assert "layer 0" not in findings(last)
     assert (last.verdict, mean.verdict) == (Verdict.NOT_DETECTED, Verdict.STYLE)
 
 
@@ -221,7 +225,7 @@ def test_a_constant_layer_of_given_vectors_is_neither_the_peak_nor_the_answer():
 
 def test_vectors_without_layers_get_no_word_on_layers():
     [view] = views({Family(None, "x.npy", "given"): with_style([1]), CHARACTERS: with_style([0.2])})
-    assert "layer" not in " ".join([*by_chart(view).values(), *answers(view).values()])
+    assert "layer" not in " ".join([findings(view), *answers(view).values()])
 
 
 @pytest.mark.parametrize(
@@ -237,13 +241,13 @@ def test_ahead_and_behind_rest_on_the_paired_test(size, simplified, words):
     control = with_style([size])
     control[1].row.probe_simplified = simplified
     [view] = views({FIRST: with_style([0, 0.45]), CHARACTERS: control})
-    assert words in by_chart(view)["probe-author"]
+    assert words in finding(view, "probe")
 
 
 def test_an_ablation_is_judged_at_every_layer_and_not_only_at_the_best():
     untrained = Family("random weights", "first", "mean")
     [view] = views({FIRST: with_style([2, 0.6, 0.6]), untrained: with_style([2, 0.1, 0.1])})
-    sentence = describe_ablations(view)["Random weights"]
+    sentence = ablations(view)["Random weights"]
     assert "Naming the author becomes clearly weaker at layers 1\N{EN DASH}2, by " in sentence
 
 
@@ -253,7 +257,7 @@ def test_an_ablation_does_not_change_the_clustering_by_what_shuffled_labels_give
     untrained = Family("random weights", "first", "mean")
     [view] = views({FIRST: measured(loose, [loose.x]), untrained: measured(tight, [tight.x])})
     assert view.compared(against="random weights", factor="author", measure="gdv")[0].clear
-    assert "Clustering by author becomes" not in describe_ablations(view)["Random weights"]
+    assert "Clustering by author becomes" not in ablations(view)["Random weights"]
 
 
 def clustering_by_author(families):
@@ -276,6 +280,16 @@ def test_the_best_encoder_is_named_with_the_rivals_that_it_beats():
 def test_what_could_not_be_tested_is_not_called_equal():
     study = Simulated(1, shape=(2, 4, 5))
     layers = measured(study, [study.x, study.x + 3 * AUTHOR_EFFECTS[study.author], study.x])
-    assert by_chart(views({FIRST: layers})[0])["gdv-author"].endswith("cannot compare layers.")
+    assert finding(views({FIRST: layers})[0], "gdv").endswith("cannot compare layers.")
     sentence = clustering_by_author({FIRST: layers, SECOND: layers[:2]}).sentence
     assert sentence.startswith("None is named the best, since they share too few narratives")
+
+
+def test_layers_that_tie_are_all_named_as_the_best():
+    [view] = views({FIRST: with_style([0, 5, 5, 0])})
+    assert "100% of the time at layers 1\N{EN DASH}2, the best;" in finding(view, "probe")
+    [view] = views({FIRST: with_style([5, 5])})
+    assert "100% of the time at layers 0\N{EN DASH}1; guessing" in finding(view, "probe")
+    strong, third = with_style([0, 1.5]), Family(None, "z", "mean")
+    column = clustering_by_author({FIRST: strong, SECOND: strong, third: with_style([0, 0.2])})
+    assert column.sentence.startswith("The tightest, in a tie, is first")

@@ -22,7 +22,7 @@ from narrative_layers.evidence.surface import KINDS, surface_features
 from narrative_layers.evidence.variance import variance_shares
 from narrative_layers.geometry.arrays import standardise
 from narrative_layers.geometry.gdv import gdv
-from narrative_layers.report.layers import clustering
+from sentences import finding
 from simulation import WIDTH, Simulated, probe
 from study import ROOT
 
@@ -209,9 +209,8 @@ def test_unequal_cells_keep_the_papers_gdv_and_test_another():
     assert row.gdv == pytest.approx(gdv(study.x, study.author))
     assert row.gdv < 0 < row.gdv_tested
     assert row.texts_tested == 300
-    assert (
-        f"of 300 texts, where it is {row.gdv_tested:.3f}, against {row.gdv_null:.3f}"
-        in clustering(study.view(), "author")
+    assert f"of 300 texts, where it is {row.gdv_tested:.3f}, against {row.gdv_null:.3f}" in finding(
+        study.view(), "gdv"
     )
 
 
@@ -239,7 +238,7 @@ def test_a_class_of_one_spoils_only_its_own_gdv():
     assert narrative.p_value == author.p_value == 0.01
     assert author.gdv is None
     assert "99 has only one text" in author.note
-    assert "(p = 0.01)" in clustering(study.view(), "author")
+    assert "(p = 0.01)" in finding(study.view(), "gdv")
     assert author.chance == pytest.approx(0.2)
 
 
@@ -268,7 +267,7 @@ def test_books_get_the_full_evidence():
     assert author.variance_share == pytest.approx((between**2).sum() / (scaled**2).sum())
     assert work.gdv_within < 0
     assert author.gdv_low < author.gdv < author.gdv_high
-    assert "whole works are shuffled" in clustering(study.view(), "author")
+    assert "whole works are shuffled" in finding(study.view(), "gdv")
 
 
 def test_a_single_work_a_short_work_and_a_shared_title():

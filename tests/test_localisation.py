@@ -8,7 +8,7 @@ from narrative_layers.evidence.localisation import add_localisation
 from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.measured import Measured
 from narrative_layers.geometry.arrays import standardise
-from narrative_layers.report.localisation import describe_localisation
+from sentences import localisation
 from simulation import WIDTH, Simulated, allowed
 from test_calibration import EIGHT_AND_TWO, SHELVES
 
@@ -57,7 +57,7 @@ def test_the_sentence_names_the_layer_and_constant_units_fool_nothing():
     study = Simulated(1, 0.3)
     padded = np.hstack([spread(study), np.zeros((len(study.x), 5 * UNITS))])
     view = study.view([np.ones_like(padded), padded, in_a_few_units(study)])
-    narrative, author = describe_localisation(view)
+    narrative, author = localisation(view)
     assert narrative.startswith("The narrative was not shown to be localised.")
     assert author.startswith("The author is localised at layer 2.")
 
@@ -74,7 +74,7 @@ def test_units_that_hold_single_works_are_not_taken_for_the_authors(seeds):
     for seed in seeds:
         study = Simulated(seed, 0, 0, shape=(3, 6, 5), cell=3).nested()
         x = np.hstack([study.x[:, :10], study.random.normal(size=(len(study.x), UNITS))])
-        wrong.append("is localised" in describe_localisation(study.view([x]))[1])
+        wrong.append("is localised" in localisation(study.view([x]))[1])
     print(f"\nlocalised works, no author effect: {np.mean(wrong):.1%}")
     assert np.mean(wrong) <= allowed(seeds)
 
@@ -85,4 +85,4 @@ def test_a_factor_is_localised_only_where_the_verdict_finds_it(p, said):
     view = study.view([in_a_few_units(study)])
     for row in view.rows("author"):
         row.p_adjusted, row.consistency_p_adjusted = 0.01, p
-    assert said in describe_localisation(view)[1]
+    assert said in localisation(view)[1]

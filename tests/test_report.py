@@ -3,14 +3,12 @@
 import json
 import re
 from itertools import product
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from markupsafe import Markup
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
@@ -23,11 +21,10 @@ from narrative_layers.formats.contrast import MEASURE_COLUMNS
 from narrative_layers.formats.keys import public_names
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import select, views_in
-from narrative_layers.report.confusion import _commonest_mistake
-from narrative_layers.report.materials import _rewriting
 from narrative_layers.report.methods import describe_methods
-from narrative_layers.validation import validate
 from random_designs import RandomStudy
+from sentences import paragraphs
+from simulation import Simulated
 from study import ROOT
 
 pytestmark = needs_browser
@@ -71,12 +68,18 @@ def test_the_methods_claim_only_what_was_done(finished, marked_up, shelf):
     assert not re.search("Bonferroni|embedded|across layers|chat model", grouped)
 
 
-def test_replies_without_markers_are_not_said_to_have_been_checked_for_them():
-    made = {"rewrites": 9, "served_models": ["m"], "voices": {}, "rejected": {"cut off": 2}}
-    config = validate(yaml.safe_load((ROOT / "config/config.yaml").read_bytes()))
-    old, new = (" ".join(_rewriting("", made | {"asked_for_markers": n}, config)) for n in (0, 4))
+def test_replies_without_markers_are_not_said_to_have_been_checked_for_them(finished, monkeypatch):
+    monkeypatch.chdir(finished.folder)  # where the config's files are
+    study = nl.load(finished.results)
+    made = study.provenance["rewriters"][""] | {"rejected": {"cut off": 2}}
+    old, new = (
+        describe_methods(
+            study, study.provenance | {"rewriters": {"": made | {"asked_for_markers": n}}}
+        )[0]
+        for n in (0, 4)
+    )
     assert "unclear" not in old
-    assert old.endswith("requested again were: cut off (2).")
+    assert "requested again were: cut off (2)." in old
     assert "For 4 of the retellings" in new
 
 
@@ -126,7 +129,7 @@ def test_encoders_of_different_depths_share_their_axes(marked_up, open_report):
         limits.add(str(page.evaluate("window['evidence-gdv-author'].layout.yaxis.range")))
         peak = rows.loc[(rows["gdv"] - rows["gdv_null"]).idxmin()]
         sentence = f"{peak['gdv']:.3f} at layer {peak['layer']}, against {peak['gdv_null']:.3f}"
-        assert sentence in page.locator("#answer").inner_text()
+        assert sentence in page.locator("#layers").inner_text()
     assert len(limits) == 1
     assert "has learned" in page.locator("#ablations").inner_text()
     expect(page.locator(".quality-author tbody th")).to_have_text(AUTHORS)
@@ -161,8 +164,16 @@ def expected_line(own, chart, line):
     if kind == "lengths":
         rows = select(own.lengths, best=1, control=looks.get(line, ""))
         return rows["chance" if line == "Chance" else "accuracy"]
-    if kind in ("overview", "localisation"):
-        rows = select(own.evidence, factor="author" if "uthor" in line else "narrative")
+    if kind in ("overview", "localisation", "variance"):
+        rows = select(
+            own.evidence, factor="author" if re.match("(By a|A)uthor", line) else "narrative"
+        )
+        if kind == "variance":
+            return rows[
+                {"By their": "variance_interaction", "Between ": "variance_repeats"}.get(
+                    line[:8], "variance_share"
+                )
+            ]
         units = "top_units_rotated" if "rotated" in line else "top_units_share"
         return rows["gdv" if kind == "overview" else units]
     measure, factor = key
@@ -237,12 +248,12 @@ def test_rival_lines_get_bars_and_a_pdf_keeps_its_text(shelf):
 def test_a_figure_enlarges(marked_up, open_report):
     page = open_report(marked_up)
     figure = page.locator("#figures img:visible").nth(1)
+    small = figure.bounding_box()["width"]
     figure.click()
-    enlarged = page.locator("#enlarged img")
-    assert enlarged.get_attribute("src") == figure.get_attribute("src")
-    assert enlarged.bounding_box()["width"] > 2 * figure.bounding_box()["width"]
-    page.keyboard.press("Escape")
-    expect(enlarged).to_be_hidden()
+    assert figure.bounding_box()["width"] > 2 * small
+    expect(figure).to_be_in_viewport()
+    page.locator("#figures h2").click()
+    assert figure.bounding_box()["width"] == small
 
 
 def test_a_users_matplotlibrc_changes_no_figure(shelf):
@@ -276,9 +287,15 @@ def test_a_cell_of_the_matrix_leads_to_its_texts_and_back_returns(marked_up, ope
 def test_a_repeated_text_makes_no_commonest_mistake():
     texts = pd.DataFrame({"id": range(12), "text": ["original"] * 10 + ["one", "two"]})
     given = {"factor": "author", "true": ["a"] * 10 + ["b"] * 2, "predicted": "c"}
-    tables = {"texts": texts, "predictions": texts[["id"]].assign(**given)}
-    results = SimpleNamespace(**tables, title=lambda factor, label: label)
-    assert _commonest_mistake(results).endswith("take b for c, in 2 texts.")
+    right = {"factor": "author", "best": 1, "true": "c", "predicted": "c", "share": 1.0}
+    results = Results(ROOT, {"classes": {}})
+    results.texts = texts
+    results._whole_tables = {
+        "predictions": texts[["id"]].assign(**given),
+        "confusion": pd.DataFrame([right]),
+    }
+    [text] = paragraphs("view/confusion.html", Simulated(1).view(), results=results)
+    assert text.endswith("take b for c, in 2 texts.")
 
 
 def test_a_study_of_works_is_told_in_its_own_words(shelf, open_report):

@@ -12,11 +12,9 @@ from narrative_layers.evidence.consistency import consistency
 from narrative_layers.evidence.design import Design
 from narrative_layers.evidence.permutation import smallest_p, true_and_shuffled
 from narrative_layers.evidence.settings import Settings
-from narrative_layers.report.answers import answers
-from narrative_layers.report.layers import clustering
-from narrative_layers.report.localisation import describe_localisation
 from narrative_layers.report.verdict import Verdict, verdict
 from random_designs import KINDS, RandomStudy
+from sentences import answers, finding, localisation
 from simulation import Simulated
 
 
@@ -172,8 +170,8 @@ def test_authors_with_the_same_texts_have_no_style_and_the_narrative_dominates()
     view = study.view()
     assert view.headline == "Style was not detected. The narrative dominates."
     assert view.rows("author")[0].match_accuracy == 0.5
-    assert "effect" not in describe_localisation(view)[0]
-    assert "allows no test" in clustering(view, "narrative")
+    assert "effect" not in localisation(view)[0]
+    assert "allows no test" in finding(view, "gdv", "narrative")
 
 
 def test_a_style_is_found_in_vectors_with_tiny_units():

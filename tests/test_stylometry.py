@@ -4,6 +4,7 @@ import json
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
@@ -16,7 +17,7 @@ from narrative_layers.evidence.keyness import key_terms
 from narrative_layers.evidence.probe import Probe, class_scores
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.evidence.text_statistics import text_statistics
-from narrative_layers.figures.palette import colour_and_shape, styles_of_works
+from narrative_layers.figures.palette import class_styles, colour_and_shape
 from narrative_layers.formats.corpus import Text, write_corpus
 from narrative_layers.formats.tables import read_table
 from narrative_layers.jobs import words as words_job
@@ -182,5 +183,7 @@ def test_only_the_words_common_to_the_narratives_are_kept():
 def test_no_two_authors_share_a_colour():
     assert len({colour_and_shape(index)[0] for index in range(200)}) == 200
     authors = [f"author {n // 2}" for n in range(48)]
-    styles = styles_of_works([f"work {n}" for n in range(48)], authors)
+    styles = class_styles(
+        pd.DataFrame({"narrative": range(48), "author": authors}), "narrative", as_works=True
+    )
     assert (len(set(styles.values())), len({colour for colour, _ in styles.values()})) == (48, 24)

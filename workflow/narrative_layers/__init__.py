@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from narrative_layers.geometry.gdv import gdv
     from narrative_layers.study import Study, load
 
-__version__ = "0.7.0"
+__version__ = "0.8.0"
 __all__ = ["Study", "gdv", "load", "measure"]
 
 _HOMES = {"Study": "study", "load": "study", "gdv": "geometry.gdv", "measure": "evidence.vectors"}

@@ -240,7 +240,8 @@ FIGURES = (
             "How much of the vectors' spread is due to the {narrative}, to the {author}, and to "
             "the rest."
         ),
-        function="figures.variance:draw_variance",
+        function=_LINES,
+        options={"kind": "variance", "title": "Sources of variance"},
         reads=("evidence.csv",),
     ),
     Figure(

@@ -199,6 +199,21 @@ def lengths(results: Results, controls: Sequence[Look]) -> list[Chart]:
     return [Chart("accuracy", title, _NAMED, lines, x_label, logarithmic=True, chance=chance)]
 
 
+def variance(results: Results) -> list[Chart]:
+    lines = []
+    for shape, (factor, colour) in enumerate(FACTOR_COLOURS.items()):
+        rows, name = select(results.evidence, factor=factor), f"By {results.word(factor)}"
+        if results.nested and factor == "narrative":
+            name += f", within one {results.word('author')}"
+        lines.append(_Series(name, rows, colour, shape=shape).line("variance_share"))
+    rest = "Between passages" if results.nested else "Between repeats"
+    lines += [  # which are the same in either factor's rows
+        _Series("By their pairing", rows, dash="dashed").line("variance_interaction"),
+        _Series(rest, rows, "#777777", "dotted").line("variance_repeats"),
+    ]
+    return [Chart("shares", "Where the vectors' spread comes from", "Share of variance", lines)]
+
+
 def localisation(results: Results) -> list[Chart]:
     top = []
     for shape, (factor, colour) in enumerate(FACTOR_COLOURS.items()):

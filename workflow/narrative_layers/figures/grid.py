@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from narrative_layers.figures.palette import colour_and_shape, styles_of_works, works_by_author
+from narrative_layers.figures.palette import authors_of_works, class_styles
 from narrative_layers.figures.style import MARKERS, Style, shorten
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import select
@@ -29,17 +29,15 @@ Group = tuple[str, np.ndarray, dict[str, Any]]  # legend entry, rows, line style
 
 def _legend_entries(results: Results, factor: str) -> list[tuple[str, str, tuple[str, int]]]:
     """For each entry: its text, the label that it stands for, and its colour and shape."""
-    labels = results.texts[factor].tolist()
-    order = list(dict.fromkeys(labels))
-    if factor == "narrative" and results.nested and len(order) <= MAX_NAMED_CLASSES:
-        authors = results.texts["author"].tolist()
-        styles = styles_of_works(labels, authors)
-        return [
-            (f"{results.title('author', by)}: {results.title(factor, work)}", work, styles[work])
-            for work, by in works_by_author(labels, authors).items()
-        ]
-    named = order if len(order) <= MAX_NAMED_CLASSES else order[:NAMED_AMONG_MANY]
-    return [(results.title(factor, n), n, colour_and_shape(i)) for i, n in enumerate(named)]
+    texts = results.texts
+    is_few = texts[factor].nunique() <= MAX_NAMED_CLASSES
+    as_works = is_few and factor == "narrative" and results.nested
+    by = {w: f"{results.title('author', a)}: " for w, a in authors_of_works(texts).items()}
+    entries = [
+        ((by[label] if as_works else "") + results.title(factor, label), label, style)
+        for label, style in class_styles(texts, factor, as_works=as_works).items()
+    ]
+    return entries if is_few else entries[:NAMED_AMONG_MANY]
 
 
 def _groups(results: Results, factor: str, size: float) -> tuple[list[Group], list[Group]]:

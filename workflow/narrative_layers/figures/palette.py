@@ -1,8 +1,9 @@
 """Colours and shapes, shared by the figures and the report."""
 
 import colorsys
-from collections import Counter
-from collections.abc import Sequence
+from itertools import cycle
+
+import pandas as pd
 
 # Paul Tol's "muted" scheme for colour-blind readers, and black. Its palest colours are replaced,
 # so that each has a contrast of 3:1 on white. Shapes differ as well.
@@ -26,21 +27,18 @@ def colour_and_shape(index: int) -> tuple[str, int]:
     return "#" + "".join(f"{round(255 * channel):02X}" for channel in channels), shape
 
 
-def works_by_author(works: Sequence[str], authors: Sequence[str]) -> dict[str, str]:
+def authors_of_works(texts: pd.DataFrame) -> dict[str, str]:
     """Each work's author, with an author's works together. A shared work goes to its first."""
-    first: dict[str, str] = {}
-    for work, author in zip(works, authors, strict=True):
-        first.setdefault(work, author)
-    place = {author: index for index, author in enumerate(dict.fromkeys(authors))}
-    return dict(sorted(first.items(), key=lambda item: place[item[1]]))
+    works = texts.drop_duplicates("narrative")
+    place = {author: index for index, author in enumerate(texts["author"].unique())}
+    pairs = zip(works["narrative"], works["author"], strict=True)
+    return dict(sorted(pairs, key=lambda pair: place[pair[1]]))
 
 
-def styles_of_works(works: Sequence[str], authors: Sequence[str]) -> dict[str, tuple[str, int]]:
-    """A work has its author's colour, and a shape of its own within that colour."""
-    colours = {name: colour_and_shape(i)[0] for i, name in enumerate(dict.fromkeys(authors))}
-    used: Counter[str] = Counter()
-    styles = {}
-    for work, author in works_by_author(works, authors).items():
-        styles[work] = colours[author], used[colours[author]] % 10
-        used[colours[author]] += 1
-    return styles
+def class_styles(texts: pd.DataFrame, factor: str, *, as_works: bool) -> dict[str, tuple[str, int]]:
+    """By label. A work has its author's colour, and a shape of its own within that colour."""
+    if not as_works:
+        return {label: colour_and_shape(i) for i, label in enumerate(texts[factor].unique())}
+    of_authors = class_styles(texts, "author", as_works=False)
+    shapes = {author: cycle(range(10)) for author in of_authors}
+    return {w: (of_authors[by][0], next(shapes[by])) for w, by in authors_of_works(texts).items()}

@@ -1,7 +1,7 @@
 """A study's folder of results. Notebooks, figures and the report all read it through this class."""
 
 import copy
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -98,6 +98,11 @@ class Results:
     def title(self, factor: str, label: str) -> str:
         """What readers see in place of a narrative's or author's label."""
         return self.names["classes"].get(factor, {}).get(label, label)
+
+    def titles(self, factor: str, labels: Iterable[str] | None = None) -> list[str]:
+        """Of these labels, or else of all that the texts have."""
+        labels = self.texts[factor].unique() if labels is None else labels
+        return [self.title(factor, label) for label in labels]
 
     def encoder_name(self, encoder: str) -> str:
         return self.names["encoders"].get(encoder, encoder)

@@ -8,7 +8,6 @@ from narrative_layers.evidence.peaks import value_of
 from narrative_layers.figures.charts import PANELS
 from narrative_layers.formats.contrast import Contrast, Measure
 from narrative_layers.formats.evidence import Evidence
-from narrative_layers.report.verdict import finds_factor
 from narrative_layers.report.view import View
 from narrative_layers.report.wording import gap_text, listed, value_text
 
@@ -82,8 +81,7 @@ def _why_no_best(entries: Sequence[Entry], measure: Measure) -> str:
         return f"they share too few {best.view.words['narrative']}s to be tested against each other"
     if measure == "probe" and max(chances) > UNEQUAL_CHANCE * min(chances):
         return "guessing would do better in some than in others"
-    styles = (row for entry in entries for row in entry.view.counted_rows("author"))
-    if best.row.factor == "author" and not any(map(finds_factor, styles)):
+    if best.row.factor == "author" and not any(entry.view.found("author") for entry in entries):
         return "a style was shown in none"
     return ""
 
@@ -106,6 +104,7 @@ def _column(entries: Sequence[Entry], measure: Measure, title: str) -> Column | 
     if reason:
         return Column(title, f"None is named the best, since {reason}.", cells)
     top = "The tightest" if measure == "gdv" else "The best"
+    top += ", in a tie," if known[best.name] == known[entries[1].name] else ""
     text = f"{top} is {best.name}, with {cells[best.name][0]}{best.view.at([best.row])}."
     if known[best.name] == known[entries[-1].name]:
         return Column(title, f"All have {cells[best.name][0]}.", cells)

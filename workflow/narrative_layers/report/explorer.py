@@ -23,11 +23,10 @@ def nearest_neighbours(embeddings: np.ndarray) -> Ints:
     nearest = np.empty((len(x), count), dtype=np.intp)
     for rows in row_blocks(len(x), len(x)):
         block = distances(x[rows], x, norms)
-        own = np.arange(len(block))
-        block[own, own + rows.start] = np.inf
+        np.fill_diagonal(block[:, rows], np.inf)
         for rank in range(count):
             nearest[rows, rank] = block.argmin(axis=1)
-            block[own, nearest[rows, rank]] = np.inf
+            block[np.arange(len(block)), nearest[rows, rank]] = np.inf
     padding = np.tile(np.arange(len(vector_id))[:, None], NEIGHBOURS - count)
     return np.hstack([first[nearest][vector_id], padding])
 

@@ -6,7 +6,8 @@ from typing import Any
 from narrative_layers.formats.keys import public_name, public_names
 from narrative_layers.formats.origins import Provenance
 
-_OF_REWRITING = ("narratives", "authors", "repeats", "exclude", "rewriter", "rewriters")
+_OF_REWRITING = {"narratives", "authors", "repeats", "exclude", "rewriter", "rewriters"}
+_OF_REWRITING |= {"prompts", "model_written_stand_ins"}
 
 
 def _renamed(value: Any, names: Mapping[str, str]) -> Any:
@@ -32,11 +33,6 @@ def without_private_paths(provenance: Provenance) -> Provenance:
 
 
 def without_unused(provenance: Provenance) -> dict[str, Any]:
-    if provenance["rewriter"]:
-        return dict(provenance)
-    unused = (*_OF_REWRITING, "prompts", "model_written_stand_ins")
-
-    def used(section: Mapping[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in section.items() if key not in unused}
-
-    return used(provenance) | {"config": used(provenance["config"])}
+    unused = set() if provenance["rewriter"] else _OF_REWRITING
+    config = {key: value for key, value in provenance["config"].items() if key not in unused}
+    return {key: v for key, v in provenance.items() if key not in unused} | {"config": config}

@@ -1,33 +1,19 @@
-"""The study's answer in two sentences, derived from evidence.csv by the rules in RULES."""
+"""What a study has shown, derived from its tables. page/rules.html tells readers these rules."""
 
 from collections.abc import Sequence
 from enum import StrEnum
 
+import pandas as pd
 from scipy.special import stdtrit
 
 from narrative_layers.evidence.resampling import JACKKNIFE_GROUPS
 from narrative_layers.formats.contrast import EVEN
-from narrative_layers.formats.evidence import ALPHA, NOT_SEPARABLE, Evidence, significant
+from narrative_layers.formats.evidence import NOT_SEPARABLE, Evidence, significant
 
 # Even if the authors differ only in length, its estimated share falls somewhat short of 1, because
 # the fitted curve only approximates how an encoder responds to length.
 NEARLY_ALL = 0.8
-
-RULES = (
-    "One test decides whether style is found: that of consistency, which needs a p of at "
-    f"most {ALPHA} at some layer. Length and punctuation “may explain it” unless the interval of "
-    f"their share ends below {NEARLY_ALL:.0%} at half of those layers or more. A factor "
-    f"“dominates” at a layer if the interval of the comparisons that it wins lies above "
-    f"{EVEN:.0%}; style must also have been found there. Unless that holds at every layer, the "
-    "intervals are first widened by Bonferroni's rule for the number of layers, beyond the "
-    "bands in the charts. Layer 0 does not count under “cls” or "
-    "“last” pooling, since it then sees a single token. "
-    "A difference between layers, models, controls or ablations is stated only if its paired "
-    "interval leaves out 0. That is what “clearly” means. A GDV counts as changed only "
-    "if it stays so once those of shuffled labels are subtracted. The vectors are “ahead” only if "
-    "they beat every control that counts words or characters, and a control "
-    "that is itself below chance is not compared."
-)
+LOCALISED = 1.5  # times what the top units hold after a rotation
 
 
 class Verdict(StrEnum):
@@ -62,14 +48,23 @@ def verdict(style: Sequence[Evidence]) -> Verdict:
     return Verdict.WORKS if found[0].nested else Verdict.STYLE
 
 
-def contest(row: Evidence) -> tuple[float | None, float | None, float | None]:
-    """How often the author counts for more than the narrative, and the ends of its interval."""
-    name = "author_outweighs_work" if row.nested else "style_beats_content"
-    return getattr(row, name), getattr(row, f"{name}_low"), getattr(row, f"{name}_high")
+def is_localised(row: Evidence) -> bool:
+    share, rotated = row.top_units_share or 0, row.top_units_rotated or 0
+    return significant(row.top_units_p_adjusted) and share >= LOCALISED * rotated
+
+
+def resemblance(layers: pd.DataFrame) -> str:
+    """From the mean row of each layer in fidelity.csv."""
+    if not any(map(significant, layers["overall_p_adjusted"])):
+        return "The imitations were not shown to resemble the real authors."
+    if layers["overall_high"].max() < layers["real_accuracy"].max():
+        return "The imitations resemble the real authors only in part."
+    return "The imitations resemble the real authors more than by chance."
 
 
 def _winner(row: Evidence, widening: float) -> str | None:
-    share, low, high = contest(row)
+    name = "author_outweighs_work" if row.nested else "style_beats_content"
+    share, low, high = (getattr(row, name + end) for end in ("", "_low", "_high"))
     if share is None or low is None or high is None:
         return None
     if share + widening * (high - share) < EVEN:

@@ -9,7 +9,14 @@ from narrative_layers.formats.contrast import Contrast, Measure
 from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import records
-from narrative_layers.report.verdict import Verdict, dominance, dominant, verdict
+from narrative_layers.report.verdict import (
+    Verdict,
+    dominance,
+    dominant,
+    finds_factor,
+    is_localised,
+    verdict,
+)
 from narrative_layers.report.wording import layers_named
 
 
@@ -71,14 +78,16 @@ class View:
 
     def at(self, rows: Iterable[Evidence | Contrast]) -> str:
         """Such as " at layers 1-3". It is empty where the vectors have no layers."""
-        return f" at {layers_named(row.layer or 0 for row in rows)}" if self.has_layers else ""
+        return f" at {layers_named(int(row.layer or 0) for row in rows)}" if self.has_layers else ""
 
-    def at_best(self, row: Evidence) -> str:
-        has_several = len(self.counted_rows("author")) > 1
-        return self.at([row]) + (", the best" if has_several else "")
+    def at_best(self, rows: Iterable[Evidence], column: str) -> str:
+        """Such as " at layer 3, the best". It names every layer that ties for that."""
+        rows = [row for row in rows if self.is_counted(row.layer)]
+        top = max(getattr(row, column) or 0 for row in rows)
+        best = [row for row in rows if getattr(row, column) == top]
+        return self.at(best) + (", the best" if best != rows else "")
 
-    def is_shown(self, contrast: Contrast) -> bool:
-        """Whether a difference from another layer, or from an ablation, may be stated."""
+    def _is_shown(self, contrast: Contrast) -> bool:
         if not (contrast.clear and self.is_counted(contrast.layer)):
             return False
         if contrast.measure != "gdv":
@@ -90,10 +99,17 @@ class View:
         gap = (gdv_beyond_shuffled(ours) or 0) - (gdv_beyond_shuffled(theirs) or 0)
         return (-gap if contrast.stronger else gap) > contrast.margin
 
-    def weaker_layers(self, factor: str, measure: Measure) -> list[Contrast]:
-        """Those that were shown to be weaker than the peak."""
-        rows = self.compared(kind="layers", factor=factor, measure=measure)
-        return [row for row in rows if not row.stronger and self.is_shown(row)]
+    def shown(self, **wanted: Any) -> list[Contrast]:
+        """Those differences from the peak, or from an ablation, that may be stated."""
+        return list(filter(self._is_shown, self.compared(**wanted)))
+
+    def found(self, factor: str, control: str | None = None) -> list[Evidence]:
+        """The layers at which a test finds the factor."""
+        return list(filter(finds_factor, self.counted_rows(factor, control)))
+
+    def localised(self, factor: str) -> list[Evidence]:
+        # Where no test finds the factor, its top units reflect only the quirks of single texts.
+        return list(filter(is_localised, self.found(factor)))
 
     @property
     def verdict(self) -> Verdict:
@@ -103,6 +119,10 @@ class View:
     def dominant(self) -> list[str | None]:
         """The factor that dominates, if any, at each layer that counts."""
         return dominant(self.counted_rows("author"), self.narratives, self.confidence)
+
+    def dominated_by(self, factor: str) -> list[Evidence]:
+        rows = zip(self.counted_rows("author"), self.dominant, strict=True)
+        return [row for row, winner in rows if winner == factor]
 
     @property
     def headline(self) -> str:

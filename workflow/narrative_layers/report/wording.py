@@ -1,6 +1,6 @@
 """Lists, layers and numbers, as the report's sentences write them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from narrative_layers.formats.contrast import Contrast, Measure
@@ -57,3 +57,13 @@ def gap_text(row: Contrast) -> str:
         f"by {value}{unit.removesuffix('s') if value == '1' else unit}, with an interval of {low} "
         f"to {high}"
     )
+
+
+def gaps_text(rows: Sequence[Contrast]) -> str:
+    """The range of several differences in one measure, such as "14 to 25 points"."""
+    if rows[0].measure == "gdv":
+        return span((abs(row.difference) for row in rows), ".3f")
+    return span((100 * abs(row.difference) for row in rows), ".0f") + " points"
+
+
+FILTERS = (chance_text, gap_text, gaps_text, listed, sentence, span, value_text)

@@ -1,4 +1,4 @@
-// Starts every part of the page, and connects the controls, the links and the figures.
+// Starts every part of the page, and connects the controls and the links.
 import { $, element } from "dom";
 import { noneHidden } from "filters";
 import "lines";
@@ -43,12 +43,4 @@ for (const button of document.querySelectorAll("[data-term]")) {
   button.onclick = () => goTo("explorer", { search: button.dataset.term, factor: "author", hidden: noneHidden(), cell: null, text: null });
 }
 
-for (const button of document.querySelectorAll(".gallery button")) {
-  button.onclick = () => {
-    const { src, alt } = button.firstChild;
-    Object.assign($("enlarged").lastChild, { src, alt });
-    $("enlarged").showModal();
-  };
-}
-$("enlarged").onclick = () => $("enlarged").close();
 goTo(null);

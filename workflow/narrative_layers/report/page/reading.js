@@ -84,7 +84,7 @@ watch(["search", "text", "beside"], () => {
     const button = label ? element("button", { onclick: () => update(changes) }, label) : "";
     return element("article", {}, button, element("h3", {}, title), element("p", {}, ...marked(body)));
   };
-  const [text, original] = [data.texts[state.text], data.originals[classOf("narrative", state.text)]];
+  const [text, original] = [data.texts[state.text], data.excerpts[classOf("narrative", state.text)]];
   const cards = [card(titleOf(state.text), text, "Clear", { text: null })];
   if (state.beside !== null) cards.push(card(titleOf(state.beside), data.texts[state.beside], "Choose", { text: state.beside }));
   else if (original && original !== text) cards.push(card("Its original", original));
@@ -101,4 +101,4 @@ watch(["view", "layer", "text"], () => {
   $("neighbours").replaceChildren(...(state.text === null ? [] : [element("h3", {}, heading), ...near.map(neighbour)]));
 });
 
-addEventListener("keydown", ({ key }) => key === "Escape" && state.text !== null && !$("enlarged").open && update({ text: null }));
+addEventListener("keydown", ({ key }) => key === "Escape" && state.text !== null && update({ text: null }));

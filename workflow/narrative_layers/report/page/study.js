@@ -1,8 +1,9 @@
-// The study's data, which page.py puts in the page. A text is known by its row in the corpus.
+// The study's data, which data.py puts in the page. A text is known by its row in the corpus.
 import { $ } from "dom";
 
 export const data = JSON.parse($("data").textContent);
 JSON.parse($("charts").textContent).forEach((charts, index) => (data.views[index].charts = charts));
+for (const view of data.views) view.points = data.points.find(({ encoder, pooling }) => encoder === view.encoder && pooling === view.pooling);
 export const FACTORS = Object.keys(data.classes);
 export const rows = [...data.texts.keys()];
 // Both in the order of the shapes in figures/style.py.
@@ -11,27 +12,22 @@ export const GLYPHS = [..."●■▲◆▼✚◀✖▶★"];
 
 export const classOf = (factor, row) => data.classes[factor].ofText[row];
 export const nameOf = (factor, row) => data.classes[factor].names[classOf(factor, row)];
-export const titleOf = (row) => [...FACTORS.map((factor) => nameOf(factor, row)), data.isOriginal[row] ? "original" : `no. ${data.repeats[row]}`].join(" · ");
+export const titleOf = (row) => [...FACTORS.map((factor) => nameOf(factor, row)), data.originals[row] ? "original" : `no. ${data.repeats[row]}`].join(" · ");
 
 const unpacked = new Map();
 
 function layerOf(packed, Type, view, layer) {
-  if (!unpacked.has(packed)) {
-    const binary = atob(packed);
-    const bytes = new Uint8Array(binary.length);
-    for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-    unpacked.set(packed, new Type(bytes.buffer));
-  }
+  if (!unpacked.has(packed)) unpacked.set(packed, new Type(Uint8Array.fromBase64(packed).buffer));
   const size = unpacked.get(packed).length / view.layers;
   return unpacked.get(packed).subarray(size * layer, size * (layer + 1));
 }
 
 /** x and y of the first text, then of the second, and so on. */
-export const pointsIn = ({ view, space, layer }) => layerOf(data.points[view.points].spaces[space], Float32Array, view, layer);
+export const pointsIn = ({ view, space, layer }) => layerOf(view.points.spaces[space], Float32Array, view, layer);
 
 export function neighboursIn({ view, layer, text }) {
   if (text === null) return [];
-  const all = layerOf(data.points[view.points].neighbours, Uint16Array, view, layer);
+  const all = layerOf(view.points.neighbours, Uint16Array, view, layer);
   const each = all.length / rows.length;
   return [...all.subarray(text * each, (text + 1) * each)].filter((row) => row !== text);
 }
