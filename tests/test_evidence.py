@@ -74,8 +74,9 @@ def test_variance_shares_equal_least_squares(keep):
     )
 
 
-@pytest.mark.parametrize("train_rows", [12, 100])
-def test_probe_equals_scikit_learn(train_rows):
+@pytest.mark.parametrize(("train_rows", "many_classes"), [(12, 100), (100, 100), (100, 0)])
+def test_probe_equals_scikit_learn(train_rows, many_classes, monkeypatch):
+    monkeypatch.setattr(ridge, "_MANY_CLASSES", many_classes)
     x, design = simulate(3, 0.5, shape=(30, 5, 1), keep=0.8)
     rows, labels = np.arange(len(x)), design.of_text["author"]
     train = rows < train_rows

@@ -13,6 +13,7 @@ from narrative_layers.geometry.arrays import FEW_ROWS, Floats, Ints, gram_matrix
 
 DENSE_PENALTY = 100.0  # on standardised vectors
 SPARSE_PENALTY = 1.0  # on TF-IDF rows of unit length
+_MANY_CLASSES = 100  # above this, scoring is a large part of the work, and in single precision too
 _MAX_SPARSE_WORK = 3e8  # stored values x classes, which is about ten seconds a fit
 
 
@@ -22,13 +23,13 @@ def _targets(classes: Ints, root: Floats) -> Floats:
     return np.asarray(root * ((classes[:, None] == np.arange(count)) - 1 / count))
 
 
-def _cholesky(rows: Floats) -> tuple[Floats, bool]:
+def _cholesky(rows: Floats, precision: type = np.float64) -> tuple[Floats, bool]:
     """The factor of the rows' penalised Gram matrix. Nearly all the work is here, and single
     precision halves it. The penalty keeps the error in a score to about 1e-5."""
     gram = gram_matrix(rows.astype(np.float32))
     gram[np.diag_indices_from(gram)] += DENSE_PENALTY
     factor, lower = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
-    return factor.astype(np.float64), lower
+    return factor.astype(precision, copy=False), lower
 
 
 def dense_scores(train: Floats, classes: Ints, weights: Floats, test: Floats) -> Floats:
@@ -44,14 +45,16 @@ def dense_scores(train: Floats, classes: Ints, weights: Floats, test: Floats) ->
     x *= root
     if len(x) >= x.shape[1]:  # solve for the dimensions or for the texts, whichever are fewer
         class_sums = csr_array((root[:, 0], (classes, np.arange(len(x))))) @ x
-        slopes = cho_solve(_cholesky(x.T), class_sums.T, check_finite=False)
+        precision = np.float32 if len(class_sums) > _MANY_CLASSES else np.float64
+        factor = _cholesky(x.T, precision)
+        slopes = cho_solve(factor, class_sums.T.astype(precision), check_finite=False)
     else:
         factor, targets = _cholesky(x), _targets(classes, root)
         dual = cho_solve(factor, targets, check_finite=False)
         # Solving again for what is left over removes the rounding, so that equal classes still tie.
         left_over = targets - x @ (x.T @ dual) - DENSE_PENALTY * dual
         slopes = x.T @ (dual + cho_solve(factor, left_over, check_finite=False))
-    return np.asarray((test - mean) * scale @ slopes)
+    return np.asarray(((test - mean) * scale).astype(slopes.dtype) @ slopes, dtype=np.float64)
 
 
 def sparse_scores(train: csr_array, classes: Ints, weights: Floats, test: csr_array) -> Floats:

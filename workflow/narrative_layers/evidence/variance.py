@@ -12,14 +12,13 @@ def unit_shares(scaled: Floats, design: Design) -> dict[str, Floats]:
     In a crossed design they are of type II, and add up to 1 when it is balanced. In a nested one
     they are for author, work within author and passage, and there is no interaction.
     """
-    total, by_cell = (
-        np.einsum("ij,ij->j", scaled, scaled),
-        group_sums(scaled, design.cell).astype(float),
-    )
+    total = np.einsum("ij,ij->j", scaled, scaled)
+    has_repeats = len(design.cell_sizes) < len(design)
+    by_cell = (group_sums(scaled, design.cell) if has_repeats else scaled).astype(float, copy=False)
     by_level = {factor: group_sums(by_cell, codes) for factor, codes in design.of_cell.items()}
     sizes = {factor: np.bincount(codes) for factor, codes in design.of_text.items()}
     alone = {factor: 1 / sizes[factor] @ by_level[factor] ** 2 for factor in OTHER}
-    cells = 1 / design.cell_sizes @ by_cell**2
+    cells = np.einsum("i,ij,ij->j", 1 / design.cell_sizes, by_cell, by_cell)
     if design.nested:
         sums = {"author": alone["author"], "narrative": cells - alone["author"]}
     else:
