@@ -1,6 +1,7 @@
-"""Memory and run time to ask a scheduler for. Each retry asks for as much again.
+"""Memory and run time to ask a scheduler for. A second attempt asks for twice as much.
 
-The times are fitted to one core of an EPYC of 2021. A recent core takes half as long.
+Snakemake calls these methods for a rule's resources. The coefficients are fitted to runs on one
+core of an EPYC of 2021. A recent core takes half as long.
 """
 
 import math

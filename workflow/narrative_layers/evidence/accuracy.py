@@ -1,4 +1,9 @@
-"""How often a probe's scores name the right class, and how sure that share is."""
+"""How often a probe names the right class, and how sure that share is.
+
+The classes are the authors or the narratives. A class is chosen within a stratum: a set of cells
+that could have had each other's labels. A jackknife, which leaves out each narrative in turn, gives
+the uncertainty.
+"""
 
 import math
 from collections.abc import Iterable

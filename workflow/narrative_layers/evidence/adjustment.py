@@ -1,4 +1,8 @@
-"""P-values that allow for having looked at every layer."""
+"""P-values that allow for having looked at every layer.
+
+A permutation test keeps its statistic under every shuffle, so its layers can be adjusted together.
+The other tests get Holm's method.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,8 @@
-"""Who wrote this work? The probe's scores for several of its passages, taken together."""
+"""Who wrote this work? The probe's scores for several of its passages, taken together.
+
+A fold holds each author's score for every passage that was held out in it. Where the texts are
+passages of books, each cell is one work.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

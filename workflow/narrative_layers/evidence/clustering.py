@@ -1,6 +1,7 @@
 """How tightly a factor's texts cluster: the GDV, its interval, its test and the variance shares.
 
-Each function fills in its own columns of evidence.csv, or notes why they have to stay empty.
+Each function fills in its own columns of a factor's row in evidence.csv, or notes why they have to
+stay empty. `scaled` is one layer's vectors, z-scored.
 """
 
 import math

@@ -1,7 +1,9 @@
-"""The test of style: do an author's texts lie in one direction from their fellows in every story?
+"""The test of style: do an author's texts differ from the others' in the same way in every story?
 
-It multiplies only vectors from different narratives. Without a style such a product is 0 on
-average, whatever the sizes and spreads of the cells, so no text has to be left out for balance.
+A cell's departure is its mean vector minus that of the cells that it is compared with. The test
+sums the cosines between one author's departures in different narratives. Without a style such a
+cosine is 0 on average, whatever the sizes and spreads of the cells, so no text has to be left out
+for balance. Works that have only one author are compared with each other, in sets called shelves.
 """
 
 import numpy as np

@@ -1,4 +1,9 @@
-"""Is this difference real? Layers, encoders, controls and groups, on the same narratives."""
+"""Is this difference real? The rows of contrasts.csv.
+
+A family is one source of vectors: an encoder and pooling, an ablation or a control, on one group of
+texts. Two estimates are compared by a paired jackknife. `left_out` holds an estimate without each
+narrative in turn, so what is easy or hard about a narrative for both cancels out.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,8 @@
-"""Features that need no model, as a stylometrist would make them."""
+"""Features that need no model, as a stylometrist would make them.
+
+`Features` is a function from the training rows to every text's features, so that a probe's
+vocabulary never comes from the texts that it is tested on.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""Which texts share a narrative, an author, or both (a cell)."""
+"""Which texts share a narrative, an author, or both (a cell).
+
+Labels become numbers, in the order in which they first occur. `of_text` and `of_cell` hold each
+text's and each cell's number, by factor.
+"""
 
 from collections.abc import Hashable, Sequence
 

@@ -1,4 +1,8 @@
-"""Do the imitations resemble the authors? A probe fitted on real works names their authors."""
+"""Do the imitations resemble the authors? A probe fitted on real works names their authors.
+
+The imitations are the study's rewrites, and the real works are those of the setting `reference`.
+The result is one layer's rows of fidelity.csv.
+"""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass

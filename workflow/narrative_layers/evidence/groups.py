@@ -1,4 +1,9 @@
-"""With the setting `by`: each group's evidence, and how the groups relate to each other."""
+"""With the setting `by`: each group's evidence, and how the groups relate to each other.
+
+Results are filed by `Family`, which names the vectors, the group and any group that it was matched
+with. Probes also ask whether a text's group can be named, and whether what was learned of the
+authors in one group carries over to another.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator

@@ -1,4 +1,8 @@
-"""Is a factor held by a few units, or spread over them as over any other set of directions?"""
+"""Is a factor held by a few units, or spread over them as over any other set of directions?
+
+A unit is one dimension of the vectors. The part of a factor's variance that its top units hold is
+set against the same after random rotations, which keep all distances but mix the units.
+"""
 
 import math
 from collections.abc import Sequence

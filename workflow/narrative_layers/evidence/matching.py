@@ -1,6 +1,8 @@
 """How strong style is, and whether it outweighs content: two shares of comparisons by cosine.
 
-In the names here, m and n are different narratives, and a and b different authors.
+In the names here, m and n are different narratives, and a and b different authors, so that `ma` is
+the cell of narrative m by author a. `match_accuracy` asks whether pairing ma with na and mb with nb
+beats pairing them crosswise. `style_beats_content` asks whether ma is nearer to na than to mb.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""All the evidence on one set of vectors, for both factors."""
+"""All the evidence on one set of vectors, for both factors.
+
+`Sample` describes the texts. Each factor gets a `Measured`: its row of evidence.csv, and the
+shuffles and jackknife values that later jobs need to compare it with other layers.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,8 @@
-"""Differences between estimates from the same texts, allowing for all that could be chosen."""
+"""Intervals for differences that hold even if the pair was picked after seeing the data.
+
+The best of 13 layers will lead some other by luck. So a difference must exceed the largest that
+simulated studies give among all the pairs that could have been picked.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache

@@ -1,4 +1,8 @@
-"""Labels shuffled as the design allows, the GDV under them, and the p-values that follow."""
+"""Labels shuffled as the design allows, the GDV under them, and the p-values that follow.
+
+Whole cells swap labels, since the texts of one cell are not independent. They swap only within a
+stratum: authors within one narrative, say. A labeling gives each cell's label.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -86,7 +90,7 @@ def _swaps_of_equals(items: Iterable[object]) -> int:
 
 
 def count_arrangements(design: Design, factor: str) -> int:
-    """In how many ways the labels can be dealt to the cells, within each stratum."""
+    """In how many ways the labels can be assigned to the cells, within each stratum."""
     strata = _members(design.of_cell[factor], design.strata(factor))
     return prod(factorial(len(labels)) // _swaps_of_equals(labels) for labels in strata)
 

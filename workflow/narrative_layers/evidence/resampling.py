@@ -1,4 +1,9 @@
-"""The GDV under many relabelings of whole cells, from one pass over the distances."""
+"""The GDV under many relabelings of whole cells, and jackknife intervals.
+
+Shuffling labels or leaving out a narrative never splits a cell, so the distances are summed by
+pairs of cells just once. A jackknife judges an estimate's error from how it varies when each
+narrative is left out in turn.
+"""
 
 import numpy as np
 from scipy.linalg import get_blas_funcs

@@ -1,7 +1,9 @@
 """How much of what sets the authors apart follows from their length and punctuation?
 
-A regression across authors would credit the surface with any style that happens to go with it. So
-the slopes are fitted within authors, and then asked to predict the differences between them.
+A regression across authors would credit this surface with any style that happens to go with it. So
+the slopes are fitted within authors, and then asked to predict the differences between them. Those
+are measured as in the test of style, by products between one author's departures: each cell's mean,
+minus that of the cells that it is compared with.
 """
 
 import numpy as np

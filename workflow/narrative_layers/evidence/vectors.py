@@ -1,4 +1,4 @@
-"""The evidence for anyone's vectors: the same functions as in the jobs, with the input checked."""
+"""`nl.measure`: the jobs' evidence for anyone's vectors, with the input checked."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import asdict

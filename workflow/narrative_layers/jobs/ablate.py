@@ -1,4 +1,4 @@
-"""One altered copy of the corpus."""
+"""The corpus with one thing taken out of every text, such as its word order, for an ablation."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""confusion.csv, attributions.csv and predictions.csv."""
+"""confusion.csv, attributions.csv and predictions.csv: which class the probe gave to each text."""
 
 from itertools import product
 from pathlib import Path

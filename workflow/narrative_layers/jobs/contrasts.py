@@ -1,4 +1,4 @@
-"""contrasts.csv."""
+"""contrasts.csv: which differences between layers, encoders, controls and groups are clear."""
 
 from dataclasses import fields
 from pathlib import Path

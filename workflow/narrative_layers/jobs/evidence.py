@@ -1,4 +1,4 @@
-"""One layer's evidence."""
+"""One layer's tests, probes and intervals, saved for the jobs that gather them into tables."""
 
 from pathlib import Path
 from typing import Any

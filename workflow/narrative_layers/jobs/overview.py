@@ -1,4 +1,4 @@
-"""What the target `corpus` prints."""
+"""What the target `corpus` prints: a summary of the texts, to check before they are embedded."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""quality.csv."""
+"""quality.csv: the texts' lengths, repeats and copying, by narrative, author and cell."""
 
 from pathlib import Path
 
