@@ -1,5 +1,6 @@
 """A study's rewrite jobs without Snakemake, which takes far longer to start than they to run."""
 
+import asyncio
 import io
 import os
 from contextlib import chdir, redirect_stderr
@@ -7,6 +8,7 @@ from unittest import mock
 
 from narrative_layers.errors import UserError
 from narrative_layers.jobs import gather
+from narrative_layers.rewrite.client import Chat
 from narrative_layers.rewrite.session import Session
 from narrative_layers.rewrite.tasks import plan_tasks
 from narrative_layers.validation import validate
@@ -24,6 +26,14 @@ def rewrite(study, *, fails=False):
             output.write(str(error))
     assert failed == fails, output.getvalue()
     return output.getvalue()
+
+
+def ask_once(task):
+    async def ask():
+        async with Chat(task.rewriter, task.rewriter.base_url) as chat:
+            await chat.ask(task, 0)
+
+    asyncio.run(ask())
 
 
 def _run_jobs(config, results):

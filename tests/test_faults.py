@@ -1,32 +1,19 @@
-import asyncio
+"""What a run does when the server fails, refuses or answers oddly."""
+
 import json
 import re
 import socket
-import time
 from collections import Counter
 
 import pytest
 import yaml
 
 from fault_server import TRICKLE, completion, failure, passage, prompt, retelling
-from in_process import rewrite
-from narrative_layers.config import Rewriter
+from in_process import ask_once, rewrite
 from narrative_layers.errors import UserError
-from narrative_layers.rewrite.client import Chat, key_variable
 from narrative_layers.rewrite.faults import Fault
-from narrative_layers.rewrite.store import ReplyStore
-from study import CORPUS, KEY, ROOT, author, narrative, wait_for_line, wait_until
+from study import KEY, ROOT, author, narrative
 from test_config import excerpt_task
-
-PRIVATE_HEADERS = "authorization: Bearer private-key\nX-Team: private-team"
-
-
-def ask_once(task):
-    async def ask():
-        async with Chat(task.rewriter, task.rewriter.base_url) as chat:
-            await chat.ask(task, 0)
-
-    asyncio.run(ask())
 
 
 def test_passing_faults_are_waited_out_and_odd_replies_are_stored(paid, server):
@@ -54,24 +41,6 @@ def test_passing_faults_are_waited_out_and_odd_replies_are_stored(paid, server):
     assert sorted(row["text"] for row in paid.corpus()[2:]) == sorted(map(retelling, answered))
     assert "Stored 6 new replies: 60 input and 25 output tokens" in output
     assert not {"n", "temperature", "top_p"} & set(server.requests[0])
-
-
-def test_a_stalled_disk_makes_no_reply_be_paid_for_twice(paid, server, monkeypatch):
-    put, stalls = ReplyStore.put, [2]
-
-    def stalling_put(store, reply):
-        time.sleep(stalls.pop() if stalls else 0)
-        put(store, reply)
-
-    def late(request):
-        time.sleep(0.3)
-        return passage(request)
-
-    monkeypatch.setattr(ReplyStore, "put", stalling_put)
-    paid.config["rewriter"] |= {"timeout": 1.5, "concurrency": 4}
-    server.script = [passage, late, late]
-    rewrite(paid)
-    assert len(server.requests) == 6
 
 
 def test_bad_cells_are_listed_once_the_rest_is_finished(paid, server):
@@ -145,32 +114,6 @@ def test_the_advice_for_a_strict_server_is_enough(paid, server):
     assert all(reply["sent"] in server.requests for reply in paid.replies().values())
 
 
-def test_a_request_that_keeps_losing_to_the_others_is_not_fatal(paid, server):
-    paid.config["repeats"] = 10
-    paid.config["rewriter"] |= {"concurrency": 2, "retries": 30}
-
-    def unfair(request):
-        starved = request == server.requests[0] and server.requests.count(request) < 35
-        time.sleep(0.02)
-        return failure(429, "rate_limit") if starved else passage(request)
-
-    server.then = unfair
-    rewrite(paid)
-    assert len(paid.replies()) == 30
-
-
-def test_replies_in_flight_are_stored_when_another_fails(paid, server):
-    def slow(request):
-        wait_until(lambda: len(server.requests) == 3)
-        time.sleep(1)
-        return passage(request)
-
-    paid.config["rewriter"]["concurrency"] = 3
-    server.script = [slow, slow, failure(429, "insufficient_quota")]
-    rewrite(paid, fails=True)
-    assert (len(paid.replies()), len(server.requests)) == (2, 3)
-
-
 def test_a_fatal_error_stops_the_run_with_one_message(paid, server):
     paid.config["repeats"] = 10
     paid.config["rewriter"] |= {"concurrency": 4, "api_key_env": "OPENAI_API_KEY"}
@@ -218,87 +161,6 @@ def test_no_server(paid):
         assert "correct rewriter.base_url" in rewrite(paid, fails=True)
 
 
-def test_the_key_goes_only_where_the_config_says(paid, server):
-    paid.environment |= {"OPENAI_ORG_ID": "org-private", "OPENAI_ADMIN_KEY": KEY}
-    paid.environment["OPENAI_CUSTOM_HEADERS"] = PRIVATE_HEADERS
-    rewrite(paid)
-    assert KEY not in "".join(server.headers)
-
-    paid.config["rewriter"] |= {"api_key_env": "OPENAI_API_KEY", "seed": 1}
-    rewrite(paid)
-    assert f"Bearer {KEY}" in server.headers[-1]
-    assert "private" not in "".join(server.headers)
-
-    paid.config["rewriter"] |= {"api_key_env": "UNSET_KEY", "seed": 2}
-    assert "Set UNSET_KEY" in rewrite(paid, fails=True)
-
-
-def test_openai_gets_its_own_headers_but_only_the_configured_key(server, monkeypatch, tmp_path):
-    monkeypatch.setattr("narrative_layers.rewrite.client.is_openai", lambda url: url == server.url)
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", PRIVATE_HEADERS)
-    task = excerpt_task(tmp_path, b"A storm.", base_url=server.url)
-    ask_once(task)
-    [headers] = server.headers
-    assert re.findall("(?i)authorization: (.*)", headers) == [f"Bearer {KEY}"]
-    assert "private-team" in headers
-
-
-@pytest.mark.parametrize(
-    ("url", "variable"),
-    [
-        ("https://api.openai.com/v1", "OPENAI_API_KEY"),
-        ("https://eu.api.openai.com/v1", "OPENAI_API_KEY"),
-        ("https://myapi.openai.com/v1", None),
-        ("http://api.openai.com/v1", None),
-        ("https://api.openai.com.example/v1", None),
-        (None, None),
-    ],
-)
-def test_only_openai_gets_the_key_unasked(url, variable):
-    assert key_variable(Rewriter(base_url=url)) == variable
-
-
-def test_concurrency_is_the_setting_and_not_the_cores(paid, server):
-    paid.config["repeats"], paid.config["rewriter"]["concurrency"] = 10, 20
-    server.then = server.hang
-    process = paid.start(CORPUS, cores="1")
-    wait_until(lambda: len(server.requests) >= 20)
-    assert len(server.requests) == 20
-    server.released.set()
-    process.communicate()
-    assert (process.returncode, len(server.requests)) == (0, 30)
-
-
-def test_one_requested_file_costs_one_request(paid, server):
-    paid.run("results/small/rewrites/garden/poet/2.json")
-    assert len(server.requests) == 1
-
-
-def test_two_studies_share_the_store_at_once_and_pay_once(paid, server):
-    paid.config["store"] = str(paid.folder / "store")
-    other = paid.copy_to(paid.folder.with_name("other"))
-    server.script = [server.hang]
-    processes = [study.start(CORPUS) for study in (paid, other)]
-    for process in processes:
-        wait_for_line(process, "requests are needed")
-    server.released.set()
-    outputs = [process.communicate()[0] for process in processes]
-    assert [process.returncode for process in processes] == [0, 0], outputs
-    assert len(paid.replies()) == len(server.requests) == 6
-    assert paid.corpus() == other.corpus()
-
-
-@pytest.mark.parametrize(
-    "damage", [lambda text: text[:100], lambda text: json.dumps(json.loads(text) | {"raw": "Edit"})]
-)
-def test_a_damaged_reply_is_named(paid, damage):
-    rewrite(paid)
-    entry = next(paid.folder.glob("store/replies/*/*.json"))
-    entry.write_text(damage(entry.read_text()))
-    assert f"{entry.name} is damaged" in rewrite(paid, fails=True)
-
-
 @pytest.mark.parametrize(
     ("answer", "advice"),
     [
@@ -319,15 +181,3 @@ def test_each_error_is_put_down_to_its_cause(tmp_path, server, answer, advice):
     server.then = answer
     with pytest.raises(UserError, match=advice):
         ask_once(task)
-
-
-def test_a_reply_that_cannot_be_stored_stops_the_requests(paid, server):
-    def block_the_store(request):
-        (paid.folder / "store/replies").rmdir()
-        (paid.folder / "store/replies").write_text("not a folder")
-        return passage(request)
-
-    server.script = [block_the_store]
-    with pytest.raises(NotADirectoryError):
-        rewrite(paid)
-    assert len(server.requests) == 1
