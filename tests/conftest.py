@@ -1,8 +1,14 @@
+import fcntl
+import gc
 import os
+import pickle
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +26,7 @@ def pytest_configure():
     # The tests run in two processes, whose libraries would otherwise fight for the same cores.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # frequent collections slow the import of transformers
     # A script's background command ignores Ctrl-C, and so would the runs that we interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -38,6 +45,36 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.xdist_group("bases"))
         if "slow" in item.keywords and not config.getoption("--slow"):
             item.add_marker(pytest.mark.skip(reason="takes minutes: make test ARGS=--slow"))
+    # These mostly wait for the scheduler. Near the end, the other process would wait for them.
+    items.sort(key=lambda item: item.path.name != "test_slurm.py")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def common_folder(tmp_path_factory, worker_id):
+    """What the two processes share. Each holds a lock in it until its tests are done."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "common"
+    folder.mkdir(exist_ok=True)
+    with (folder / "users").open("w") as users:
+        fcntl.flock(users, fcntl.LOCK_SH)
+        yield folder
+    # Whichever process ends last ends the server.
+    with (folder / "users").open("w") as users, suppress(BlockingIOError):
+        fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        with suppress(FileNotFoundError, ProcessLookupError):
+            os.kill(int((folder / "server/pid").read_text()), signal.SIGKILL)
+
+
+def made_once(folder, make):
+    """What `make(folder)` returns. The first process to ask calls it, and the other waits."""
+    result = folder.with_suffix(".pickle")
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not result.exists():
+            shutil.rmtree(folder, ignore_errors=True)  # left by an attempt that failed
+            folder.mkdir()
+            result.write_bytes(pickle.dumps(make(folder)))
+    return pickle.loads(result.read_bytes())
 
 
 @pytest.fixture(params=[20, pytest.param(400, marks=pytest.mark.slow)])
@@ -60,18 +97,16 @@ def first_blocks_of_minilm(folder, blocks):
 
 
 @pytest.fixture(scope="session")
-def encoder(tmp_path_factory):
+def encoder(common_folder):
     """A real model with two layers, so that a whole study takes few jobs."""
-    return first_blocks_of_minilm(tmp_path_factory.mktemp("encoder"), 1)
+    return made_once(common_folder / "encoder", partial(first_blocks_of_minilm, blocks=1))
 
 
-@pytest.fixture(scope="session")
-def chat_server(tmp_path_factory):
-    """The base URL of a stock `transformers serve`."""
+def start_server(folder):
     download(CHAT_MODEL, "rewriter.model")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    log = tmp_path_factory.mktemp("server") / "server.log"
+    log = folder / "server.log"
     command = [Path(sys.executable).with_name("transformers"), "serve", CHAT_MODEL]
     command += ["--host=127.0.0.1", f"--port={port}", "--continuous-batching"]
     command += ["--cb-block-size=32", "--cb-num-blocks=256", "--cb-max-batch-tokens=256"]
@@ -81,20 +116,31 @@ def chat_server(tmp_path_factory):
     try:
         wait_until(lambda: "Uvicorn running" in log.read_text() or server.poll() is not None)
         assert server.poll() is None, log.read_text()
-        yield f"http://127.0.0.1:{port}/v1"
-    finally:
+    except BaseException:
         server.kill()
-        server.wait()
+        raise
+    (folder / "pid").write_text(str(server.pid))
+    return f"http://127.0.0.1:{port}/v1"
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory, encoder, chat_server):
+def chat_server(common_folder):
+    """The base URL of a stock `transformers serve`."""
+    return made_once(common_folder / "server", start_server)
+
+
+@pytest.fixture(scope="session")
+def finished(common_folder, encoder, chat_server):
     """A complete small study. Tests that change it take `study`, its copy."""
-    study = Study.of_excerpts(tmp_path_factory.mktemp("finished"), encoder, base_url=chat_server)
-    study.take_own_code()
-    # Forked runs share one hash seed. With another here, reruns notice a key that depends on it.
-    study.first_run = study.run(cold=True)
-    return study
+
+    def make(folder):
+        study = Study.of_excerpts(folder, encoder, base_url=chat_server)
+        study.take_own_code()
+        # Forked runs share a hash seed. With another here, reruns notice a key that depends on it.
+        study.first_run = study.run(cold=True)
+        return study
+
+    return made_once(common_folder / "finished", make)
 
 
 @pytest.fixture
@@ -151,7 +197,7 @@ def shelf(tmp_path_factory):
     np.save(folder / "given.npy", vectors)
     study = Study.of_table(folder, "given.npy", rows, "period", by="period")
     (folder / "matplotlibrc").write_text("axes.formatter.use_mathtext: True\nsavefig.bbox: tight")
-    study.run()
+    study.run(cold=True)  # matplotlib reads that file as it is imported
     return study
 
 

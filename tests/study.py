@@ -138,7 +138,8 @@ class Study:
         )
 
     def run(self, *arguments, fails=False, timeout=600, cores="4", cold=False):
-        """A `cold` run starts a Python of its own, as a user's does. The others are forked."""
+        """A `cold` run starts a Python of its own, as a user's does. The others are forked, so
+        their libraries have read the environment and the working folder of the tests."""
         cold = cold or "--profile" in arguments  # a submission starts Snakemakes of its own
         if cold or self.launcher or self.environment.get("PYTHONPATH") != os.getenv("PYTHONPATH"):
             process = self.start(*arguments, cores=cores)
