@@ -75,8 +75,9 @@ def test_a_read_only_store_is_named(study, folder):
         study.launcher = ["setpriv", "--bounding-set=-dac_override"]
     shutil.rmtree(study.folder / folder)
     (study.folder / folder).mkdir(0o555)
-    study.config["repeats"] += 1
-    output = study.run(fails=True).output
+    study.config["max_length"] = 500  # which needs new vectors
+    study.config["repeats"] += folder == "store/replies"
+    output = study.run("results/small/gdv.csv", fails=True).output
     assert len(re.findall(f"Error: Permission denied: .*{folder}.*`store`", output)) == 1
 
 

@@ -40,13 +40,13 @@ def test_nothing_a_checkout_or_reordered_keys(study):
 
 def test_figure_setting(study):
     study.config["figures"]["dpi"] = 60
-    assert set(study.run().jobs) == FIGURES | RECORD
+    assert set(study.run("--dry-run").jobs) == FIGURES | RECORD
 
 
 def test_mds_setting(study):
     study.config["mds"] = {"max_iter": 1}
-    run = study.run()
-    assert set(run.jobs) == AFTER_MDS | RECORD
+    assert set(study.run("--dry-run").jobs) == AFTER_MDS | RECORD
+    run = study.run("results/small/gdv.csv")
     assert run.jobs["project"] == 2  # both layers' MDS, and no PCA
     assert "did not converge" in run.output
 
