@@ -1,4 +1,5 @@
-"""Altered copies of the texts, each of which lacks one thing."""
+"""The ablations that alter the texts: each takes away one thing, such as word order or names. The
+altered texts are embedded like the real ones, which shows what the encoder relies on."""
 
 import random
 from collections import Counter, defaultdict
@@ -11,7 +12,7 @@ from narrative_layers.corpus.overlap import replace_words, words
 from narrative_layers.formats.corpus import Text
 
 MASK = "X"
-MANY_NAMES = 0.15  # of all words; English prose has a third of that
+MANY_NAMES = 0.15  # masking a larger share of words is suspect; English prose has about 0.05
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _MARKS_THAT_LEAVE_NO_GAP = regex.compile(

@@ -1,7 +1,8 @@
-"""The author's words in a plain text file. Prose stays, unless there is good evidence against it.
+"""Clean a plain text book down to the author's own prose, and count each removal in `cuts`.
 
-Project Gutenberg's markers show that a file is a whole published edition, with what an editor
-added. Any other file has usually been cleaned by its owner, and loses far less.
+A file with Project Gutenberg's markers is called an edition here: it is a whole published book,
+with an editor's prefaces and notes. Any other file has usually been cleaned by its owner, and loses
+far less. In both, prose stays unless there is good evidence against it.
 """
 
 import re
@@ -41,7 +42,7 @@ def _lacks_one_bracket(text: str) -> bool:
 
 
 def _length_of_epigraph(paragraphs: list[Paragraph]) -> int:
-    """Indented lines between a heading and a chapter that is not indented."""
+    """How many indented paragraphs open the section, if far more unindented text follows them."""
     size = 0
     for count, paragraph in enumerate(paragraphs):
         if not paragraph.indent:

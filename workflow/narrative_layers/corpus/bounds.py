@@ -1,4 +1,5 @@
-"""The columns `start` and `end` of the user's metadata: the first and last words to read."""
+"""Find where to start and stop reading a book. The user may quote its first and last words in the
+columns `start` and `end` of the metadata table."""
 
 import re
 from dataclasses import dataclass
@@ -40,17 +41,17 @@ class Bounds:
     end: str = ""
 
     def find(self, text: str) -> Span:
-        """The text includes both phrases, with any punctuation that touches them."""
+        """The part to read. It includes both phrases, and up to nine marks that touch each."""
         first, last = 0, len(text)
         if self.start:
             first = _find(self.start, "start", text, 0)[0]
-            first -= _marks(text[max(0, first - 9) : first][::-1])
+            first -= _count_leading_marks(text[max(0, first - 9) : first][::-1])
         if self.end:
             last = _find(self.end, "end", text, first)[1]
-            last += _marks(text[last : last + 9])
+            last += _count_leading_marks(text[last : last + 9])
         return first, last
 
 
-def _marks(text: str) -> int:
+def _count_leading_marks(text: str) -> int:
     """How many characters at the start are punctuation."""
     return len(text) - len(re.sub(r"^[^\w\s]+", "", text))

@@ -1,4 +1,4 @@
-"""What is removed from a file, and why. Every removal is counted here."""
+"""The tally of the words that cleaning removes from a user's book, by reason, for cleaning.csv."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -1,4 +1,5 @@
-"""Signs that a corpus is not what its owner takes it for. Each is a sentence for the caveats."""
+"""Warnings that the user's own texts may not be what they seem: much was cut, one story has several
+titles, or markup or lost punctuation could pass for style. Each is a whole sentence."""
 
 import re
 from collections import defaultdict
@@ -72,6 +73,7 @@ def _titles_by_author(texts: Sequence[Text]) -> dict[str, list[str]]:
 
 
 def _same_stem(titles_by_stem: dict[tuple[str, ...], list[str]]) -> list[str]:
+    """The titles that share a stem, which is the words left once a suspect word is dropped."""
     return [" / ".join(titles[:5]) for titles in titles_by_stem.values() if titles[1:]]
 
 

@@ -1,4 +1,5 @@
-"""Which files of a folder are read, and what their paths and the user's metadata say of them."""
+"""List the books in the user's folder, with labels such as the author and the narrative. Labels
+come from a file's name, the pattern in `files`, and the table in `metadata`; the later one wins."""
 
 import os
 import re
@@ -18,6 +19,7 @@ from narrative_layers.errors import UserError
 from narrative_layers.formats.corpus import FACTORS
 from narrative_layers.limits import MAX_BOOK_BYTES, MAX_FILES, MAX_FOLDER_BYTES
 
+# Hidden files, editors' lock files, macOS's leftovers from a zip, READMEs and licences.
 _NOT_A_WORK = re.compile(r"(?i)\.(?!\.)|~|__MACOSX$|read[-_ ]?me([-_.]\S*)?$|licen[cs]e(\.\w+)?$")
 _XML = (".xml", ".tei")
 _DOCUMENTS = (".docx", ".doc", ".odt", ".rtf", ".pdf", ".epub", ".mobi")

@@ -1,4 +1,5 @@
-"""Whether the labels that the settings `by` and `within` name can divide the texts."""
+"""Check the labels that two settings name. `by` divides the texts into groups that are analysed
+apart. `within` compares only those authors who share a value, such as a genre."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,5 @@
-"""Where the books are in a file from Project Gutenberg, or in several such files joined."""
+"""Separate the books in a Project Gutenberg file from the licence text around them. Lines such as
+"*** START OF THE PROJECT GUTENBERG EBOOK" mark each book, or volume; a file may join several."""
 
 import re
 from dataclasses import dataclass
@@ -32,7 +33,8 @@ class Volume:
 
 
 def _length_of_licence(mentions: list[int]) -> int:
-    """How far a licence reaches, given the distances of its mentions from where it begins."""
+    """A licence keeps mentioning the project, so it ends at the first long gap in `mentions`, which
+    are distances from its start."""
     reach = 0
     for mention in mentions:
         if mention - reach > LONGEST_GAP:
@@ -71,6 +73,7 @@ def find_volumes(text: str) -> list[Volume]:
     if not markers:
         return [Volume(0, len(text), {}, is_edition=False)]
     volumes, header_start = [], 0
+    # Each stretch between two markers is judged by the kinds of marker above and below it.
     edges = [(None, 0, 0), *markers, (None, len(text), len(text))]
     for (above, _, start), (below, end, _) in pairwise(edges):
         is_outside = above != "start" and below != "end"

@@ -1,4 +1,5 @@
-"""The headings that say what a section of a book is."""
+"""Patterns for the headings of a plain text book, in several languages. They tell a chapter from
+what cleaning may remove: an essay such as a preface, a list such as the contents, or a summary."""
 
 import regex
 

@@ -1,4 +1,8 @@
-"""What stands inside the running text but is not part of it: notes, speakers, stage directions."""
+"""Remove what interrupts a book's running text: notes, speakers' names and stage directions.
+
+Each removal is counted in `cuts`. `is_edition` means that the file is a whole Project Gutenberg
+book, where brackets are more likely to be an editor's.
+"""
 
 import re
 from collections import Counter
@@ -18,7 +22,9 @@ FEWEST_SPEECHES = 10
 
 # The marks of footnotes: [1], [A], [45:A], {1}, <1> and (*1).
 NOTE_MARK = r"\[(?:\d{1,4}|[A-Z*]|\w{1,6}:\w{1,2})\]|\{\*?\w{1,5}\}|<\d{1,3}>|\(\*\d{0,3}\)"
+# Also (1), but only straight after punctuation.
 _NOTE_MARK = re.compile(rf"{NOTE_MARK}|\((?<=[.,;:!?]\()\d{{1,3}}\)")
+# A verse's number in the right margin.
 _LINE_NUMBER = re.compile(r"   (?<=\S   )[ ]*+\d{1,4}(?=\n)")
 _NAMED_INSERTION = re.compile(r"(?i)\[_?(?:illustration|(?:foot|side)?note|fu(?:ß|ss)note|page \d)")
 _SENTENCE_IN_BRACKETS = re.compile(r"(?s)\[[_\"'(]?[^\W_a-z].*?[.:!?]")
@@ -27,6 +33,7 @@ _ACT_OR_SCENE = re.compile(
     r"(?i:act[eo]?|akt|aufzug|auftritt|scene|scène|szene|escena)\b.{0,60}\n"
 )
 _AFTER_DIRECTION = re.compile(r"[.:]| (?:--|\u2014)(?= )")
+# A name of up to four words that opens a line, as in "Mrs. Page." or "HAMLET (aside):".
 _SPEAKER = regex.compile(
     r"""\n [ ]{0,40}+ (?P<label> _?
         (?P<name> (?: (?:(?i:mrs?|dr|st|mme|mlle)|\p{Lu}|\d)\.[ ]
@@ -103,6 +110,7 @@ def without_insertions(text: str, is_edition: bool, cuts: Cuts) -> str:
         # A translator's [the] stays. So does a sentence in brackets, except in a whole edition.
         comments = _in_brackets(text, _SENTENCE_IN_BRACKETS) if is_edition else []
         return cuts.remove(text, comments, Reason.NOTES)
+    # A few such parentheses could be part of the speeches, so it takes several to count.
     for brackets in ["[]", "()"] if in_parentheses > max(4, len(speakers) / 100) else ["[]"]:
         text = cuts.remove(text, _directions(text, brackets), Reason.DIRECTIONS)
     # Old editions leave a direction open at the end of its line: "[Exit Ghost."

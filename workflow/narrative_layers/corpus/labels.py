@@ -1,4 +1,4 @@
-"""The labels of a text, as users write them in cells and in the names of files."""
+"""Tidy the labels that users give their texts, such as authors, and list them in messages."""
 
 import re
 import unicodedata

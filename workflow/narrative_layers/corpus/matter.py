@@ -1,4 +1,8 @@
-"""Which sections of a published edition are not the work: introductions, lists and notes."""
+"""Find a Project Gutenberg book's front and back matter: prefaces, contents, notes and the like.
+
+Such a section is called an addition here. Two signs give one away: its heading, and how often it
+names the author, as an editor does and a novelist does not. `find_work` puts them together.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -124,6 +128,7 @@ def _rate_of_mentions(signs: Sequence[Signs]) -> float:
 
 
 def _surname(authors: Iterable[str]) -> re.Pattern[str]:
+    """Matches any author's surname, from "Jane Austen" or "Austen, Jane (1775-1817)"."""
     surnames = {
         found[-1].capitalize()
         for author in authors

@@ -1,4 +1,4 @@
-"""How long a text is, and how much of its wording another repeats, in any script."""
+"""Split a text into words, in any script, and measure how much wording two texts share."""
 
 import re
 from collections.abc import Callable
@@ -27,6 +27,7 @@ _WORD = regex.compile(
 )
 # In plain Latin and Cyrillic text, this finds the same words several times as fast.
 _PLAIN_WORD = re.compile(r"\w+(?:'\w+)*")
+# Any character on which `_PLAIN_WORD` and `_WORD` might disagree.
 _NOT_PLAIN = re.compile(r"[^\x00-\xb1\xb4-\xb8\xba\xbb\xbf-\u02af\u0400-\u0482\u2010-\u203a]")
 _SYLLABLE_SIGN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Ethiopic}]")
 
@@ -66,7 +67,8 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=_CACHED_TEXTS)
 def spelt_out(text: str) -> str:
-    """The words at about as many characters as English takes: a syllable's sign is tripled."""
+    """The words, with each Chinese character or other sign for a syllable written three times. A
+    word is then about as long as in English, so limits in letters suit every script."""
     tripled: str = _SYLLABLE_SIGN.sub(r"\g<0>" * 3, " ".join(words(text)))
     return tripled
 

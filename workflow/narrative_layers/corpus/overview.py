@@ -1,4 +1,4 @@
-"""A corpus as it was understood, in words for the console."""
+"""Summaries of a corpus for the console, so that users can check how their files were read."""
 
 import textwrap
 from collections import Counter, defaultdict

@@ -36,7 +36,8 @@ def without_running_heads(text: str, cuts: Cuts) -> str:
 
 
 def rejoin_words(text: str) -> str:
-    """Tell "wais-tcoat" from "camp-fire" by how the book spells its words elsewhere."""
+    """Join words that a hyphen splits over two lines. The hyphen goes in "wais-tcoat" and stays in
+    "camp-fire", which we tell apart by how the book spells those words elsewhere."""
     text = re.sub(r"[\u00ad¬]\n[ \t]*", "", text)
     breaks = [found for found in _LINE_END_HYPHEN.finditer(text) if found[1][0].islower()]
     if not breaks:

@@ -8,7 +8,7 @@ import regex
 from narrative_layers.corpus.overlap import count_words
 
 LONGEST_SENTENCE = 300  # in words; more than this means that the text does not mark its sentences
-SHORTEST_STRETCH = 0.75  # of a passage
+SHORTEST_STRETCH = 0.75  # of a passage's size; a shorter chapter or stanza joins the next
 
 # Missing the end of a sentence does no harm, so doubtful ends are passed over, as in "Capt. Hook"
 # and '"Why?" I asked.'

@@ -1,4 +1,5 @@
-"""Plain text as headings and the paragraphs under them."""
+"""Split a plain text book into sections: headings, and the paragraphs under them. With no markup to
+go by, a heading is known by its words, its capitals, its length and the blank lines above it."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -23,6 +24,7 @@ _BYLINE = re.compile(r"[Bb]y [A-Z]")
 _UNSPACED = r"[\p{Han}\p{Line_Break=Complex_Context}\u3001-\u30ff\uff01-\uff1f]"
 _WRAP_WITHOUT_SPACE = regex.compile(rf"\n(?<={_UNSPACED}\n)\s*")
 _WRAP_AT_HYPHEN = re.compile(r"-\n(?<=\w-\n)\s*")
+# A line of dialogue, which opens with a quotation mark or a dash, and is never a heading.
 _SPEECH = regex.compile(r"""(?:[\p{Pi}\p{Pf}„「"'\u2013\u2014]|- |--).*\p{P}$""")
 
 

@@ -1,4 +1,5 @@
-"""The config's `table` and `passages` sections."""
+"""The config's sections on reading the user's own texts: `table` describes a table's columns, and
+`passages` says how works are cut up. config/README.md explains each setting."""
 
 import codecs
 from typing import Annotated, Self

@@ -1,4 +1,5 @@
-"""Rows of cells from CSV, TSV, xlsx, Parquet and JSON files, as people save them."""
+"""Read the user's table from CSV, TSV, xlsx, Parquet or JSON; `read_records` is the entry point.
+People save tables in many ways, so the delimiter, the sheet and the header row are searched for."""
 
 import csv
 import io

@@ -1,4 +1,5 @@
-"""The texts of a folder of books, or of a table, with an account of how they were read."""
+"""Read the user's own texts from a folder of books or a table; `read_source` is the entry point.
+Books are cleaned and cut into passages, and an evenly spaced sample of each work is kept."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -25,19 +26,19 @@ from narrative_layers.files import decoded_pieces
 from narrative_layers.formats.corpus import FACTORS, Text, with_group
 from narrative_layers.limits import MAX_TEXT_CHARACTERS, MAX_TEXTS
 
-# Files too many to use are refused by their sizes, unread. No script takes this many bytes a word
-# on average, so that estimate never refuses a folder that would fit.
+# File sizes give a lower bound on the number of passages, so a huge folder is refused unread. No
+# script averages this many bytes a word, so a folder that would fit is never refused.
 _MOST_BYTES_A_WORD = 20
 
 
 @dataclass
 class Source:
     texts: list[Text] = field(default_factory=list)
-    cuts: list[Cuts] = field(default_factory=list)
+    cuts: list[Cuts] = field(default_factory=list)  # what cleaning removed from each file
     remarks: list[str] = field(default_factory=list)  # whole sentences
 
 
-@validate_call  # which makes sections of the plain mappings that a job is given
+@validate_call  # turns the plain dicts that a job passes into a Table and Passages
 def read_source(
     path: Path,
     table: Table,

@@ -42,7 +42,7 @@ def read_texts(path: Path, table: Table, by: str, will_be_cut: bool) -> list[Tex
                 raise
             print(f"{path} is read as a row for each narrative and a column for each style.")
             rows = _read_wide(path, table, *guess)
-    return _checked(path, rows, will_be_cut, by)
+    return _to_texts(path, rows, will_be_cut, by)
 
 
 def _read_long(path: Path, table: Table, headers: dict[str, str]) -> list[Row]:
@@ -122,7 +122,8 @@ def _guess_wide(
     return ([names[key] for key in styles], labels[0]) if is_wide else None
 
 
-def _checked(path: Path, records: Iterable[Row], will_be_cut: bool, by: str) -> list[Text]:
+def _to_texts(path: Path, records: Iterable[Row], will_be_cut: bool, by: str) -> list[Text]:
+    """Make a `Text` of each row, or say which row is wrong and how to mend it."""
     texts: list[Text] = []
     cells: set[tuple[str, str]] = set()
     repeats: Counter[tuple[str, str, str]] = Counter()

@@ -1,4 +1,5 @@
-"""The author's words in a TEI file, whose markup says what each part is."""
+"""Read a book in TEI, the XML format of scholarly editions. Its header gives the author and title,
+and its tags show which parts are not the author's prose. Those are counted in `cuts`."""
 
 import re
 from collections import defaultdict
@@ -19,7 +20,7 @@ from narrative_layers.formats.origins import Reason
 
 # A file can then neither make us read another file or a server, nor expand without end.
 _SAFELY = {"resolve_entities": False, "no_network": True, "load_dtd": False}
-_BY_TAG = {
+_CUT_BY_TAG = {
     "teiHeader": Reason.LICENCE,
     **dict.fromkeys(("front", "titlePage", "castList", "performance"), Reason.FRONT_MATTER),
     **dict.fromkeys(("back", "standOff", "facsimile", "sourceDoc"), Reason.BACK_MATTER),
@@ -30,7 +31,7 @@ _BY_TAG = {
     **dict.fromkeys(("stage", "set"), Reason.DIRECTIONS),
     "fw": Reason.RUNNING_HEADS,
 }
-_BY_TYPE = {
+_CUT_BY_TYPE = {
     **dict.fromkeys(("titlepage", "liminal", "dedication", "preface"), Reason.FRONT_MATTER),
     **dict.fromkeys(("postface", "appendix"), Reason.BACK_MATTER),
     "epigraph": Reason.EPIGRAPHS,
@@ -126,8 +127,8 @@ def _reason_to_cut(element: Element, tag: str) -> Reason | None:
     if tag == "ref":
         return Reason.NOTES if _MARK.fullmatch(_all_text(element)) else None
     if tag.startswith("div") or tag == "quote":
-        return _BY_TYPE.get(element.get("type", ""))
-    return _BY_TAG.get(tag)
+        return _CUT_BY_TYPE.get(element.get("type", ""))
+    return _CUT_BY_TAG.get(tag)
 
 
 def _pieces(element: Element, cuts: Cuts) -> Iterator[str]:

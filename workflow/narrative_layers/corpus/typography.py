@@ -1,4 +1,5 @@
-"""The marks that editions print differently, which would otherwise pass for style."""
+"""Give every book the same quotation marks, dashes and ellipses. Editions print these differently,
+and the publisher's habit would otherwise pass for the author's style."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ _SAME_EVERYWHERE = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"[_\u00ad\u200b]", ""),  # emphasis, and hints for breaking lines
-        (r"\*(?<![\w*]\*)(\w[^*\n]{0,200})\*(?<=\S\*)", r"\1"),
+        (r"\*(?<![\w*]\*)(\w[^*\n]{0,200})\*(?<=\S\*)", r"\1"),  # *emphasis* in stars
         (r"[\u2018\u2019\u201a\u2039\u203a\u300e\u300f`]", "'"),
         # French puts spaces « inside these marks ». German has them »the other way round«, and
         # there the same spaces are outside the marks, and must stay.
@@ -23,6 +24,8 @@ _SAME_EVERYWHERE = [
         (r" \.\.\.", "..."),
     )
 ]
+# A ' may open a quotation, close one after punctuation, or end a word, where it could be either a
+# closing mark or an apostrophe.
 _SINGLE_MARK = re.compile(
     r"""'(?: (?P<opens> (?<![\w.,;:!?]') (?=\w) (?!(?i:tis|twas|twere|twill|twould|em|\d\ds)\b) )
            | (?P<closes> (?: (?<=[.,;:!?\u2014]') | (?<=[.,;:!?\u2014]"') ) (?!\w) )
@@ -34,7 +37,7 @@ _SINGLE_MARK = re.compile(
 
 def _single_quotation_marks(paragraph: str) -> Iterator[int]:
     """The places of those that form a pair, which the apostrophes of 'tis and goin' do not."""
-    pair: list[int] = []  # an opening mark, and perhaps one that closes it unless a surer follows
+    pair: list[int] = []  # an opening mark, then any doubtful closing one, until a sure one comes
     for mark in _SINGLE_MARK.finditer(paragraph):
         if mark.lastgroup == "opens" and len(pair) != 1:
             yield from pair
