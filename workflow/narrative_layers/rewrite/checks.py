@@ -1,4 +1,9 @@
-"""Whether a reply is a retelling of its excerpt. docs/rewriting.md has the error rates."""
+"""Decide whether a rewriter's reply can go into the corpus, or must be requested again.
+
+`find_fault` checks the passage, which is the retelling as cut out of the reply, against the excerpt
+and the voice note, which is the prompt's sentence on the author's style. docs/rewriting.md has the
+error rates.
+"""
 
 import re
 from functools import lru_cache
@@ -10,8 +15,9 @@ from narrative_layers.rewrite.faults import Fault
 from narrative_layers.rewrite.names import names_author
 from narrative_layers.rewrite.tasks import Task
 
-MAX_COPIED_SHARE = 0.5
-MAX_REPEATED_SHARE = 0.2
+MAX_COPIED_SHARE = 0.5  # of the excerpt's four-word runs
+MAX_REPEATED_SHARE = 0.2  # of the passage's four-word runs, beyond what the excerpt repeats
+# A passage echoes the voice note if it takes one long phrase from it, or too many long words.
 PHRASE_LETTERS = 12
 LONG_WORD_LETTERS = 5
 RARE_WORD_LETTERS = 7
@@ -36,7 +42,7 @@ _COMMENTARY = re.compile(
     | \b(?:want|you\ like)\ me\ to\ (?:make\ it|adjust|rewrite|revise|try\ another)\b[^"”]{0,999}+$
     | \bfeel\ free\ to\ (?:ask|request)\b[^"”\n]{0,999}+$"""
 )
-# Most refusals fail the test of the story. This finds those that go on to tell it all the same.
+# Most refusals fail `_tells_story`. This finds those that refuse, and then tell it all the same.
 _REFUSAL = re.compile(
     r"\bas an ai\b|\bas a language model\b|\bi(?: can['\u2019]?t| cannot| can not| won['\u2019]t"
     r"| will not|(?:['\u2019]m| am) (?:unable|not able) to| must decline)"
@@ -62,7 +68,7 @@ def _repeated_share(text: str) -> float:
 
 def _tells_story(text: str, excerpt: str, min_overlap: float) -> bool:
     story = fragments(excerpt)
-    # In the other scripts that were measured, retellings and refusals alike share half as much.
+    # In the other scripts that were measured, texts share half as many five-character fragments.
     is_latin = 2 * len(excerpt.encode("ascii", "ignore")) > len(excerpt)
     return len(fragments(text) & story) >= len(story) * min_overlap / (1 if is_latin else 2)
 

@@ -1,4 +1,5 @@
-"""Take the passage out of a reply. Only what is surely no story is cut."""
+"""Cut the retelling out of a chat model's reply. The model is asked to put it between two markers,
+but may omit them, or add reasoning, a title or remarks. Only what is surely not story is cut."""
 
 import re
 from dataclasses import dataclass
@@ -39,6 +40,7 @@ _STYLE = r"(?:in\ the\ (?:style|voice|manner)\ of|(?:-|['\u2019]s\ )style)"
 _IN_SENTENCE = r"(?:[^.!?:\n]|(?<=\b\w)\.){0,160}"
 _ASSENT = r"(?:(?:sure(?:\ thing)?|certainly|of\ course|absolutely|okay|alright)[!.,]\ (?:so\ )?)?"
 _HERE_IS = rf"{_ASSENT}(?:here(?:['\u2019]s|\ is)|below\ is)\ {_IN_SENTENCE}"
+# "Sure! Here is the passage in the style of ...:". AUTHOR is replaced by the author's names.
 _OPENING = rf"""(?ix) [*_]*+ (?:
       {_HERE_IS} (?:\b{_WORK}|{_STYLE})\b {_IN_SENTENCE} (?::[*_]*|[.!]$)
     | {_HERE_IS} \b(?:(?:my|a)\ (?:version|attempt)|(?:how|as)\ {_IN_SENTENCE}AUTHOR)\b
@@ -55,7 +57,8 @@ _NOTE = re.compile(
     | (?:note:\W+)? {_I_KEPT} .* (?:\b{_WORK}|{_STYLE})\b
     )"""
 )
-# These count on the last line alone: in a letter, a signature would follow them.
+# Offers of more help. They are cut only from the end, since a letter in the story could say the
+# same above its signature.
 _OFFER = re.compile(
     rf"""(?ix) i\ hope\ this\ (?:helps[!.]?$|helps[!.]\ let\ me\ know|.*\b{_WORK}\b)
     | (?:please\ )?let\ me\ know\ if\ you(?:['\u2019]d\ like|\ would\ like)\b

@@ -1,4 +1,4 @@
-"""One chat request through the openai client."""
+"""Ask a rewriter on an OpenAI-compatible server for one retelling, and return it as a `Reply`."""
 
 import asyncio
 import json
@@ -31,6 +31,8 @@ def key_variable(rewriter: Rewriter) -> str | None:
 
 
 def request_body(task: Task, attempt: int, model: str) -> Request:
+    """What is sent: the request that keys the store, plus a token limit and the instruction to put
+    the retelling between markers. `attempt` counts retries, and changes the seed."""
     request, rewriter = task.request(attempt), task.rewriter
     *system, user = request["messages"]
     marked = user | {"content": f"{user['content']}\n\n{MARKER_INSTRUCTION}"}
@@ -103,8 +105,8 @@ def _count(value: Any) -> int | None:
 
 
 class _Http(httpx2.AsyncClient):
-    """The openai client decides on a retry by the status and headers alone. This puts there the
-    failures that show only in the body, or as an answer that never ends."""
+    """The openai client decides on a retry by the status and headers alone. So an error in the body
+    is copied into those, and an answer that never ends becomes a timeout."""
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         try:

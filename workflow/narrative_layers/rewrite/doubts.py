@@ -1,8 +1,9 @@
-"""Signs that a passage lost some story, or kept something that is not story.
+"""Check that a retelling was cut out of its reply at the right places.
 
-No language is assumed: texts are compared by their fragments, which are runs of five characters.
-A piece of a reply counts as story when it has fragments of the excerpt that the rest lacks. Some
-good replies show these signs too, but another request costs less than a wrong text in the corpus.
+A cut may lose some of the story, or keep a title or a remark of the model's. To work in any
+language, we compare fragments, which are runs of five characters: a piece of the reply counts as
+story if it has fragments of the excerpt that the rest lacks. Some good replies fail too, but
+another request costs less than a wrong text in the corpus.
 """
 
 import re
@@ -17,11 +18,11 @@ from narrative_layers.rewrite.faults import Fault
 # How many of the excerpt's fragments a piece needs to be possibly, and to be surely, story.
 POSSIBLY_STORY = 3
 SURELY_STORY = 6
-MIN_OWN_WORDING = 0.15
-MIN_VERSION_SHARE = 0.1
-MAX_TOLD_TWICE = 0.3
-VERSE_LINE_WORDS = 16
-GREETING_WORDS = 5
+MIN_OWN_WORDING = 0.15  # the share of a piece's fragments that a lenient check must find elsewhere
+MIN_VERSION_SHARE = 0.1  # of the excerpt's fragments, for a part to count as a version of it
+MAX_TOLD_TWICE = 0.3  # the overlap above which two such parts are two versions
+VERSE_LINE_WORDS = 16  # a longer line is a paragraph of prose
+GREETING_WORDS = 5  # the most in a letter's greeting or signature, or in a title
 
 _COLONS, _COMMAS, _QUESTION_MARKS = (":", "\uff1a"), (",", "\uff0c", "،"), ("?", "\uff1f", "؟")
 _LEAD_IN = re.compile(r".{0,120}?[:\uff1a](?!\d)")

@@ -1,4 +1,5 @@
-"""Obtain a run's missing replies, many at once. A cell that fails does not hold up the others."""
+"""Request the rewrites that the store lacks, many at once, and retry each rejected reply with a new
+seed. A task is one text to obtain. A cell that keeps failing does not hold up the others."""
 
 import asyncio
 import sys
@@ -26,7 +27,7 @@ from narrative_layers.rewrite.tasks import Cell, Task, by_rewriter, one_per_cell
 
 LOCAL_CONCURRENCY = 64
 REMOTE_CONCURRENCY = 8
-FAILED_CELLS_IN_A_ROW = 6
+FAILED_CELLS_IN_A_ROW = 6  # then the model or prompt is probably at fault, so we stop asking
 
 
 def fetch(

@@ -1,7 +1,8 @@
-"""What sets a reply in format 1 apart. store.py converts it with this as it reads it.
+"""Support for stored replies in format 1, so that they need not be requested again.
 
-Such a reply was requested without our markers. Its request includes the token limit, and gives the
-excerpt's length as the number of words between spaces. Its `text` has been in a user's corpus.
+They differ from format 2 in three ways. The model was not asked to mark where its retelling starts
+and ends. The request includes the token limit, and counts the excerpt's words by spaces. And the
+stored `text` may be in a user's results already, so it is kept where it safely can be.
 """
 
 import re

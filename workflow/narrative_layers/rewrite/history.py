@@ -1,4 +1,4 @@
-"""What the store already holds for a task."""
+"""Find the stored replies for a task, which is one text to rewrite, and pick the one to use."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,8 +10,8 @@ from narrative_layers.rewrite.faults import Fault
 from narrative_layers.rewrite.store import Reply, ReplyStore
 from narrative_layers.rewrite.tasks import Task
 
-# After this many replies with an unclear start or end, that check is loosened. Otherwise a model
-# that ignores the markers and likes to embellish could never finish a study.
+# After this many replies in which the retelling's start or end is unclear, that check is loosened.
+# Otherwise a model that never marks them, and likes to embellish, could never finish a study.
 DOUBTS_BEFORE_LENIENCE = 2
 
 

@@ -1,4 +1,4 @@
-"""What the missing replies will take, and what the received ones took."""
+"""Messages on the cost of rewriting: an estimate before the requests, and the usage after them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,7 @@ from narrative_layers.rewrite.store import Reply
 from narrative_layers.rewrite.tasks import Task, by_rewriter
 
 BYTES_PER_TOKEN = 4
-REPLY_TO_EXCERPT = 1.3
+REPLY_TO_EXCERPT = 1.3  # a reply's expected length, as a multiple of its excerpt's
 LOCAL_SECONDS_PER_TOKEN = 0.045  # SmolLM3-3B, on two cores without bfloat16 arithmetic
 
 
@@ -68,6 +68,7 @@ def warn_of_small_design(tasks: Iterable[Task], style_factor: str, level: float)
     narratives_of = defaultdict(set)
     for narrative, author in cells:
         narratives_of[author].add(narrative)
+    # The tests shuffle authors within each narrative. With n distinct results, p is at least 1/n.
     shuffles = prod(map(factorial, Counter(narrative for narrative, _ in cells).values()))
     # Authors who have the same narratives can trade names without changing any result.
     renamings = prod(map(factorial, Counter(map(frozenset, narratives_of.values())).values()))

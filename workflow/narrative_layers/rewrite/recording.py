@@ -1,4 +1,5 @@
-"""Add a study's replies to a recording that can be shipped. A recording never loses a reply."""
+"""Copy a study's replies from the store to a recording: a file with one reply a line, from which
+others can rerun the study without the rewriter. Replies that are already recorded stay."""
 
 from collections.abc import Iterable
 from contextlib import ExitStack

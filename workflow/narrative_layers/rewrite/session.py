@@ -1,4 +1,5 @@
-"""The rewrite jobs of one run, which share a store, a server and a limit on requests."""
+"""What Snakemake's rewrite jobs call. Each writes one text from the store of replies. They share
+one `Session`, so that the missing replies are requested together, by whichever job comes first."""
 
 import threading
 from collections.abc import Iterable
@@ -15,7 +16,7 @@ class Session:
         self.config = config
         self.store = open_store(config)
         self.server_log = server_log
-        self.scheduled: list[Task] = []
+        self.scheduled: list[Task] = []  # the texts that Snakemake will ask for in this run
         self.stop = threading.Event()
         self._fetching = threading.Lock()
         self._failure: Exception | None = None

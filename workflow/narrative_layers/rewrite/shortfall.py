@@ -1,4 +1,5 @@
-"""Tell the user which texts could not be had, why, and how to go on."""
+"""Explain a run that ends with rewrites missing: which ones, why they failed, and what to
+change."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence

@@ -1,5 +1,9 @@
-"""Every reply received, under the digest of its request. A reply is looked for in the user's
-folder of JSON files first, and then in the recordings, which hold one reply a line."""
+"""Keep every reply of a rewriter under the hash of its request, so that none is paid for twice.
+
+A reply is looked for in the user's folder of JSON files, and then in the recordings, which hold one
+reply a line. Replies in the older format 1 are read too: their request includes the token limit,
+and did not ask the model to mark where its retelling starts and ends.
+"""
 
 import json
 import os
@@ -17,7 +21,7 @@ from narrative_layers.rewrite.cleaning import Passage, extract
 from narrative_layers.rewrite.tasks import Request, Task
 
 FORMAT_VERSION = 2
-_TRIAL_BYTES = 2**19
+_TRIAL_BYTES = 2**19  # written once, to see whether the disk has room
 
 
 @dataclass(frozen=True)
@@ -123,7 +127,7 @@ class ReplyStore:
         return sorted(replies, key=distance, reverse=True), attempts
 
     def copy_to_server_name(self, replies: Iterable[Reply], name: str) -> None:
-        """Replies that are stored under an address can then be found after it has changed."""
+        """File replies under `rewriter.server_name` too, so they outlive a change of address."""
         for reply in replies:
             if reply.request["base_url"] != name:
                 self.put(replace(reply, request=reply.request | {"base_url": name}))

@@ -1,4 +1,4 @@
-"""What to ask for each (narrative, author, repeat)."""
+"""Turn the config into tasks: one for each text of the corpus, with the chat request for it."""
 
 import json
 import re
@@ -28,16 +28,16 @@ LIMIT_FIELDS = ("max_completion_tokens", "max_tokens")
 
 @dataclass(frozen=True)
 class Task:
-    """One text of the corpus."""
+    """One text of the corpus, with all that is needed to request it."""
 
     narrative: str
     author: str
     repeat: int
     original: bool  # the author is the narrative's own, so the excerpt is the text
     excerpt: str
-    style: str
+    style: str  # what the prompt calls the author, such as "Jane Austen"
     voice: str  # the prompt's note on the style
-    prompts: dict[str, Template]  # by role
+    prompts: dict[str, Template]  # by chat role: "system" and "user"
     rewriter: Rewriter
     group: str  # the rewriter's name, where a study has several
 
@@ -140,6 +140,7 @@ def one_per_cell(tasks: Iterable[Task]) -> list[Task]:
         firsts.setdefault(task.cell, task)
         narratives.setdefault(task.narrative, len(narratives))
         authors.setdefault(task.author, len(authors))
+    # Picture a grid of narratives by authors. This order walks its diagonals, one after another.
     side = max(len(narratives), len(authors))
     return sorted(
         firsts.values(), key=lambda t: (authors[t.author] - narratives[t.narrative]) % side

@@ -90,7 +90,8 @@ def _attention(rows: Tensor, keys: Tensor, values: Tensor, mask: Tensor, options
     cap, sinks = options.get("softcap"), options.get("s_aux")
     if cap is None and sinks is None:
         return scaled_dot_product_attention(rows, keys, values, mask, scale=scale)
-    # torch's kernel knows neither Gemma 2's cap on the scores nor gpt-oss's sinks.
+    # torch's kernel knows neither Gemma 2's cap on the scores nor gpt-oss's sinks, which are
+    # learned scores that take a share of the attention from the tokens.
     scores = (rows @ keys.mT).float() * scale
     scores = mask + (scores if cap is None else cap * (scores / cap).tanh())
     total = scores.logsumexp(-1, keepdim=True)
@@ -170,6 +171,7 @@ def use_shared_attention(model: Any, sample: list[int]) -> bool:
     try:
         model.set_attn_implementation(NAME)
         forward_chunks(model, [prompt])
+        # Two replies at once: the second ends the sample, and must not be disturbed by the first.
         _, found = forward_chunks(
             model, [Chunk(cache, [sample[0], sample[-1]], [0, 1], [last] * 2)]
         )

@@ -1,4 +1,5 @@
-"""Continuous batching: each step adds a token to every reply, and new requests join at once."""
+"""Schedule the local rewriter's replies by continuous batching: each step adds a token to every
+reply, and new requests join at once. To prefill a prompt is to read it into the KV cache."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -59,7 +60,7 @@ class _Group:
 class SharedBatch:
     """Reads each prompt once, and all replies' tokens in one forward pass."""
 
-    # Up to this many tokens, a step's time goes to prefill the weights, so more cost nothing.
+    # Most of a step goes to reading the weights, so this many replies cost about as much as one.
     free_batch_size = 6
 
     def __init__(self, model: Any) -> None:

@@ -1,4 +1,5 @@
-"""Ask an open model, which runs in a process of its own for as long as it is needed."""
+"""The workflow's side of a local rewriter. It starts the model in a process of its own, and
+exchanges numbered requests and replies with it, as lines of JSON on its stdin and stdout."""
 
 import asyncio
 import json

@@ -1,4 +1,5 @@
-"""The model's own process: `worker.py FOLDER GPUS`. Ending it frees all the model's memory."""
+"""The local rewriter's process: `worker.py FOLDER GPUS`. It reads requests as lines of JSON on
+stdin, and answers on stdout. Being a process, it frees all the model's memory when it ends."""
 
 import gc
 import json
