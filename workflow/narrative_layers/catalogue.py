@@ -174,12 +174,12 @@ ABLATIONS = (
 
 
 def ablations_of(config: Mapping[str, Any]) -> list[Ablation]:
-    """Those that a study has. A config from before version 0.2 has no `ablations`."""
+    """Those that a study has. The config in an older study's results may lack `ablations`."""
     chosen, untrained = config.get("ablations", []), config["evidence"]["random_weights"]
     return [each for each in ABLATIONS if (each.name in chosen if each.function else untrained)]
 
 
-# The columns of evidence.csv that figure 6 and the report draw beside the GDV.
+# The columns of evidence.csv that are drawn beside the GDV, with a label, colour and line style.
 GDV_VARIANTS = (
     ("gdv_null", "Labels shuffled", "#777777", "dotted"),
     ("gdv_tested", "The balanced sample that was tested", "#882255", "dashed"),

@@ -77,8 +77,8 @@ def _further_label(name: str) -> str:
 
 
 def _inherited(rewriter: dict[str, Any], entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Each entry over `rewriter`. One server's key must never go to another, nor its name or one
-    model's prices apply there."""
+    """Fill in each entry of `rewriters` from `rewriter`. An entry for another server does not
+    inherit the key or the server's name, and one for another model does not inherit the prices."""
     merged = [rewriter | entry for entry in entries]
     for setting, tied in (("base_url", ("api_key_env", "server_name")), ("model", ("prices",))):
         values = [str(each.get(setting)).rstrip("/") for each in merged]

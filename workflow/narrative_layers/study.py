@@ -35,6 +35,7 @@ class Study(Results):
         # A target such as `paper` leaves the other tables as they were.
         sources = [self.folder / "corpus.jsonl"]
         if name != "controls.csv":  # which is not made from the study's own vectors
+            # A "~" in a folder's name marks vectors of other texts or weights, as in an ablation.
             embedded = self.folder.glob("embeddings/*/embedding.json")
             sources += [source for source in embedded if "~" not in source.parent.name]
         is_table = "/" not in name and path.suffix == ".csv"
@@ -58,7 +59,7 @@ class Study(Results):
         results = self.of(self.view(encoder, pooling)) if figure.per_view else self
         settings = Style(**self.provenance["config"]["figures"] | style)
         draw = resolve_name(f"narrative_layers.{figure.function}")
-        if "prompts" not in self.provenance:  # which versions before 0.2 did not write
+        if "prompts" not in self.provenance:  # this key's absence marks results too old to draw
             raise ValueError(
                 "An earlier version made these results. Rerun the workflow to draw them."
             )

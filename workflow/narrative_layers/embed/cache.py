@@ -1,4 +1,5 @@
-"""Vectors by text, kept outside results/, so that no text is embedded twice."""
+"""The store's cache of each text's vectors at every layer, so that no text is embedded twice. A key
+identifies a text, and a shard is one HDF5 file with the vectors of many texts."""
 
 import uuid
 from collections import defaultdict

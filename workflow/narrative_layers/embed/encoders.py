@@ -1,4 +1,5 @@
-"""What the workflow must know of an encoder before any job: its layers, kind and revision."""
+"""Describe each encoder without loading its weights, since Snakemake must know the layers to plan
+its jobs. The description is saved in a small file, the pin, which also fixes the revision."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -22,7 +23,7 @@ class Encoder:
     source: str  # a folder, a .npy file, or NAME@COMMIT
     revision: str  # the hub's commit, or a hash of the folder's files
     layers: int  # including the embedding layer
-    causal: bool  # by its config; the embedding job also tests the loaded model
+    causal: bool  # whether its config says that it reads left to right, as GPT does
 
 
 def cls_refused(name: str) -> UserError:

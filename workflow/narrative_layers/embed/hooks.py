@@ -1,4 +1,8 @@
-"""Forward hooks that pool each hidden state as it is produced, so a pass never holds them all."""
+"""Pool each layer's hidden state as it is produced, so that a pass never holds them all in memory.
+
+Architectures name their modules differently. So one sample pass finds each layer's site, the place
+where its hidden state appears, and forward hooks are put there.
+"""
 
 import threading
 from collections import Counter

@@ -1,4 +1,4 @@
-"""One forward pass for every architecture, pooled at every layer."""
+"""Run an encoder on texts, and pool its tokens into one vector for each text at every layer."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -42,6 +42,7 @@ class Embedder:
         longest = longest_input(self.tokenizer, self.model)
         self.max_length = min(longest, max_length or longest_trained_on(folder) or longest)
 
+        # On a CPU, linear layers are swapped for faster ones. Fbgemm's always compute in float32.
         packed = fastest_linear(stored) if device == CPU else None
         self.dtype = torch.float32 if packed is FbgemmLinear else stored  # of the products
         if packed:
@@ -64,7 +65,8 @@ class Embedder:
         def means(batch: list[Tokens], pad: int | None) -> Vectors:
             return self.forward(batch, ["mean"], pad)["mean"]
 
-        self.causal = False  # `forward` reads this, and the trial of it calls `forward`
+        # Trial runs show whether the model reads left to right, and whether padding disturbs it.
+        self.causal = False  # needs a value already, because `is_causal` calls `forward`
         self.causal = is_causal(first_tokens, ids)
         self.layers = len(first_tokens([ids]))
         self.may_pad = ignores_padding(means, short, ids, self.dtype)

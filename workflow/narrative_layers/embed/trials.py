@@ -1,4 +1,5 @@
-"""What a model allows, found by running it on a sample. That needs no list of architectures."""
+"""Learn how an encoder behaves by running it on a sample, which needs no list of architectures:
+whether it reads left to right, whether padding changes its vectors, and what work it can skip."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,8 +15,8 @@ from narrative_layers.models.packing import PackedLinear
 Tokens = list[int]
 Vectors = NDArray[np.float32]  # layers x texts x dimensions
 
-# How far rounding can move a vector, as a share of its length: when the batch's shape changes,
-# and when only the last linear layers' does.
+# How far rounding alone can move a vector, as a share of its length. The first is for a batch of
+# another shape, and the second for `skip_unused_tokens`, which changes only the last layers.
 _ROUNDING = {torch.float32: 1e-5, torch.bfloat16: 3e-2}
 _LAST_ROUNDING = {torch.float32: 2e-6, torch.bfloat16: 4e-3}
 

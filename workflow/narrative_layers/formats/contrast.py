@@ -1,4 +1,5 @@
-"""A row of contrasts.csv. docs/methods.md explains each column."""
+"""A row of contrasts.csv: how much one result differs from another on the same narratives, with an
+interval. The `against` columns name the other result. docs/methods.md explains each column."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +16,8 @@ MEASURE_COLUMNS: dict[Measure, str] = {
 MEASURES = tuple(MEASURE_COLUMNS)
 BELOW_CHANCE = "no interval: the control is itself below chance"
 EVEN = 0.5  # the last two measures' value where nothing favours either side
-# Against its own peak; another encoder and pooling, at two depths; a control; another group.
+# What a result is compared with: its own peak layer; another encoder or pooling, with both at their
+# peaks or both at their last layers; a control; or another group.
 Kind = Literal["layers", "peaks", "last layers", "control", "groups"]
 
 

@@ -1,4 +1,4 @@
-"""corpus.jsonl: one text a line."""
+"""corpus.jsonl, which holds a study's texts and their labels, one a line. Later stages read it."""
 
 import json
 import re
@@ -20,9 +20,9 @@ class Text:
     repeat: int
     original: bool
     text: str
-    labels: dict[str, str] = field(default_factory=dict, hash=False)  # beside the two factors
-    group: str = ""  # its value of the label that the setting `by` names
-    within: str = ""  # the same for `within`
+    labels: dict[str, str] = field(default_factory=dict, hash=False)  # any others, such as a genre
+    group: str = ""  # its value of the label in the setting `by`; groups are analysed apart
+    within: str = ""  # the same for `within`; only authors who share this value are compared
 
     @classmethod
     def of_record(cls, record: Mapping[str, Any]) -> Self:

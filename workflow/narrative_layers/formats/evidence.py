@@ -1,4 +1,5 @@
-"""A row of evidence.csv and controls.csv. docs/methods.md explains each column."""
+"""A row of evidence.csv, with every statistic for one factor at one layer, or of controls.csv, with
+the same for a control. docs/methods.md explains each column."""
 
 from dataclasses import dataclass
 

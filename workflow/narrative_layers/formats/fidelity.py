@@ -1,4 +1,5 @@
-"""A row of fidelity.csv. docs/methods.md explains each column."""
+"""A row of fidelity.csv: how often a probe that learned from real works names the author whom a
+rewrite imitates. The `real` columns score unseen real works. docs/methods.md explains each."""
 
 from dataclasses import dataclass
 

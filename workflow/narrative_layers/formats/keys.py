@@ -1,4 +1,5 @@
-"""What identifies a result, and what readers call it."""
+"""The keys that identify a result (encoder, pooling and layer), and the names that figures and the
+report show. A model's path is shortened there, so that no user's folders are published."""
 
 import os
 from collections.abc import Mapping, Sequence

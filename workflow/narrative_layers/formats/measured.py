@@ -1,4 +1,5 @@
-"""What one layer's or control's job finds, and passes on to the jobs that make the tables."""
+"""Intermediate results, as JSON. One job measures each layer or control, and later jobs combine
+these files into tables, with p-values adjusted over layers and contrasts between layers."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -17,16 +18,17 @@ class Measured:
     """One factor at one layer."""
 
     row: Evidence
-    # By the column of its adjusted p: a test's statistic under the true labels and then under each
-    # shuffle, where lower is stronger.
+    # For each permutation test, under the name of its column of adjusted p: the statistic with the
+    # true labels, and then with each shuffle. Lower is stronger.
     shuffles: dict[str, list[float]] = field(default_factory=dict)
-    # For the contrasts: each measure's values in the jackknife, and the least error of a share.
+    # Each measure, recomputed with one part of the corpus left out at a time (a jackknife). The
+    # contrasts take their errors from these, and `least_error` is a floor on that of an accuracy.
     left_out: dict[str, list[float]] = field(default_factory=dict)
     least_error: float = 0
-    # Splits x texts. Classes are numbered in the order in which they first appear in the corpus.
+    # The probe's answers, as splits x texts. Classes are numbered in order of first appearance.
     predicted: list[list[int]] = field(default_factory=list)
     unit_shares: list[float] = field(default_factory=list)
-    # By table, such as "lengths": its rows, but for the columns that say whose they are.
+    # Rows for further tables, such as "lengths", still without the columns of encoder and layer.
     tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
 
     def for_contrasts(self) -> Measured:
@@ -34,13 +36,13 @@ class Measured:
 
 
 class Family(NamedTuple):
-    """Whose layers these are. A control that needs no model has no encoder or pooling."""
+    """A series of layers that belong together. A control that needs no model has no encoder."""
 
     control: str | None
     encoder: str | None = None
     pooling: str | None = None
     group: str = ""  # empty for all texts together
-    matched_with: str = ""  # the group to whose design this one's texts were cut, for a contrast
+    matched_with: str = ""  # another group, if these texts were cut down to match its design
 
 
 def write_measured(path: Path, families: Mapping[Family, Iterable[Measured]]) -> None:

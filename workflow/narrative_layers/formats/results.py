@@ -86,7 +86,7 @@ class Results:
         return self.texts[self.texts["group"] == self.group] if self.group else self.texts
 
     def word(self, factor: str) -> str:
-        """What this study calls a factor, or its groups."""
+        """What this study calls a factor, such as "translator" for the author, or its groups."""
         if factor == "group":
             return str(self.names["by"])
         return "work" if factor == "narrative" and self.nested else self.names["factors"][factor]

@@ -13,9 +13,10 @@ from narrative_layers.limits import MAX_CLASSES_IN_A_MATRIX
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
+# A spreadsheet would run a cell that starts like this as a formula, so a ' is put before it.
 _FORMULA = re.compile(r"'*[-=+@\t\r]")
 _KEYS = ("control", "encoder", "pooling", "group", "layer")  # always the first columns
-# These hold text even where it looks like a number, as the label 007 does.
+# These columns hold text even where it looks like a number, as the label 007 does.
 _NAMES = ("control", "encoder", "pooling", "group", "narrative", "author", "id", "note", "term")
 _ANSWERS = ("true", "predicted", "first", "second", "third", "fitted_on", "tested_on")
 _RIVALS = ("against", "against_encoder", "against_pooling", "against_group")

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
-_LARGE_WEIGHTS = 2**22  # more than a matrix of BERT has
+_LARGE_WEIGHTS = 2**22  # only matrices of this size, larger than BERT's, are worth paging out
 _MADV_PAGEOUT = 21
 
 
@@ -115,8 +115,8 @@ def pack_linear_layers(model: nn.Module, packed: type[OneDnnLinear | FbgemmLinea
 
 
 def upcast(model: nn.Module, *, matrices: bool) -> None:
-    """Convert a 16-bit model's parameters to float32; without `matrices`, all but those. Its
-    residual stream is then summed in float32, so that rounding does not pile up in a deep model.
+    """Convert a 16-bit model's parameters to float32, so that rounding does not pile up from layer
+    to layer. Without `matrices`, the weight matrices of its layers stay in 16 bits.
 
     The token embeddings are large and only looked up, so their rows are converted as they are read.
     """
