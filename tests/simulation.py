@@ -1,11 +1,17 @@
 """Seeded studies with known effects."""
 
+from contextlib import contextmanager
+from functools import lru_cache
+from unittest import mock
+
 import numpy as np
 
 from narrative_layers.evidence.accuracy import accuracy
 from narrative_layers.evidence.adjustment import adjust
+from narrative_layers.evidence.clustering import add_gdv_test, add_gdvs
 from narrative_layers.evidence.contrasts import contrasts
 from narrative_layers.evidence.design import Design
+from narrative_layers.evidence.folds import splits
 from narrative_layers.evidence.measure import (
     add_consistency,
     add_strength,
@@ -13,7 +19,7 @@ from narrative_layers.evidence.measure import (
     measure_layer,
 )
 from narrative_layers.evidence.probe import Probe
-from narrative_layers.evidence.resampling import least_error
+from narrative_layers.evidence.resampling import CellDistances, least_error
 from narrative_layers.evidence.sample import Sample
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.evidence.surface import surface_features
@@ -24,6 +30,26 @@ from narrative_layers.report.view import View
 
 WIDTH = 16
 AUTHOR_EFFECTS = np.random.default_rng(0).normal(size=(50, WIDTH))
+
+
+@lru_cache(maxsize=16)
+def _remembered_splits(classes, groups, *rest):
+    return splits(np.array(classes), np.array(groups), *rest)
+
+
+@contextmanager
+def rows_only():
+    """Measuring gives the same rows in half the time: it makes no tables of works and lengths, and
+    the layers of a study share their splits."""
+
+    def same_splits(classes, groups, *rest):
+        return _remembered_splits(tuple(classes), tuple(groups), *rest)
+
+    with (
+        mock.patch("narrative_layers.evidence.measure.attribution_tables", lambda *_: {}),
+        mock.patch("narrative_layers.evidence.probe.splits", same_splits),
+    ):
+        yield
 
 
 class Simulated:
@@ -153,9 +179,26 @@ class Simulated:
         adjust(measured)
         return [each.row for each in measured]
 
+    def clustering(self, factor):
+        """One factor's row with only the GDV, its interval and its test."""
+        sample, settings = self.sample, Settings(permutations=99, seed=self.seed)
+        measured, scaled = Measured(Evidence(factor=factor)), standardise(self.x)
+        distances = CellDistances(scaled, sample.design)
+        add_gdvs([measured], distances, scaled, sample.design, settings)
+        add_gdv_test(measured, distances, scaled, sample, settings)
+        return measured.row
+
+    def probed(self, factor):
+        """One factor's probe alone: its accuracy, low, high and chance."""
+        design, settings, scaled = self.design, Settings(seed=self.seed), standardise(self.x)
+        found = probe(lambda train: scaled, design, factor, settings)
+        return found.columns(settings, least_error(design))
+
+    @rows_only()
     def rows(self, layers=None, permutations=99):
         return [each.row for each in self.measured(layers, permutations)]
 
+    @rows_only()
     def view(self, layers=None, **options):
         [view] = views({Family(None, "first", "mean"): self.measured(layers, **options)})
         return view

@@ -150,9 +150,9 @@ def test_the_strength_is_even_and_nothing_dominates_in_noise(seeds):
 def test_the_probe_is_at_chance_without_style(seeds):
     leads, above = [], []
     for seed in seeds:
-        row = RandomStudy(seed).measured(permutations=19, control=True)[1].row
-        leads.append(row.probe_accuracy - row.chance)
-        above.append(row.probe_low > row.chance)
+        found = RandomStudy(seed).probed("author")
+        leads.append(found["accuracy"] - found["chance"])
+        above.append(found["low"] > found["chance"])
     print(f"\nthe probe: mean lead {np.mean(leads):+.1%}, interval above {np.mean(above):.1%}")
     assert abs(np.mean(leads)) <= 0.01 + 3 * np.std(leads) / len(seeds) ** 0.5
     assert np.mean(above) <= allowed(seeds)
@@ -180,15 +180,17 @@ GDV_DESIGNS = {
 
 @pytest.mark.parametrize("design", GDV_DESIGNS)
 def test_the_gdvs_test_holds_where_authors_have_one_spread(design, seeds):
-    rows = [GDV_DESIGNS[design](seed).rows()[1] for seed in seeds]
+    rows = [GDV_DESIGNS[design](seed).clustering("author") for seed in seeds]
     rejected = np.mean([row.p_value <= 0.05 for row in rows])
     print(f"\nthe GDV's test, {design}: {rejected:.1%}")
     assert rejected <= allowed(seeds)
 
 
 def test_works_are_not_told_apart_where_only_their_authors_differ(seeds):
-    rows = [Simulated(seed, 1, 0, sizes=SHELVES, cell=0).nested().rows()[0] for seed in seeds]
-    rejected, probed = np.mean([(r.p_value <= 0.05, r.probe_low > r.chance) for r in rows], axis=0)
+    studies = [Simulated(seed, 1, 0, sizes=SHELVES, cell=0).nested() for seed in seeds]
+    rejected = np.mean([study.clustering("narrative").p_value <= 0.05 for study in studies])
+    probes = [study.probed("narrative") for study in studies]
+    probed = np.mean([found["low"] > found["chance"] for found in probes])
     print(f"\nworks within authors: permutation {rejected:.1%}, probe {probed:.1%}")
     assert max(rejected, probed) <= allowed(seeds)
 
@@ -219,10 +221,11 @@ def test_resemblance_is_found_only_where_it_is(seeds):
 
 @pytest.mark.slow
 def test_the_interval_covers_at_about_its_rate():
-    for rows in zip(*(Simulated(seed, 0.5).rows() for seed in range(1, 401)), strict=True):
+    for factor in ("narrative", "author"):
+        rows = [Simulated(seed, 0.5).clustering(factor) for seed in range(1, 401)]
         expected = np.mean([row.gdv for row in rows])
         covered = np.mean([row.gdv_low <= expected <= row.gdv_high for row in rows])
-        print(f"\n{rows[0].factor}: covered {covered:.1%}")
+        print(f"\n{factor}: covered {covered:.1%}")
         assert 0.92 <= covered <= 0.985
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_rel
 
-from narrative_layers.evidence import matching
+from narrative_layers.evidence import matching, measure
 from narrative_layers.evidence.contrasts import contrasts
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.formats.measured import Family
@@ -14,7 +14,7 @@ from narrative_layers.report.comparison import compare
 from narrative_layers.report.verdict import Verdict
 from narrative_layers.report.wording import gap_text
 from sentences import ablations, answers, finding, findings
-from simulation import AUTHOR_EFFECTS, Simulated, allowed, views
+from simulation import AUTHOR_EFFECTS, Simulated, allowed, rows_only, views
 from test_calibration import EIGHT_AND_TWO, SHELVES
 
 FIRST, SECOND = Family(None, "first", "mean"), Family(None, "second", "mean")
@@ -31,9 +31,23 @@ DESIGNS = {
 
 
 @pytest.fixture(autouse=True)
-def fewer_comparisons(monkeypatch):
+def less_work(monkeypatch):
     """These studies are small, and there are thousands of them."""
     monkeypatch.setattr(matching, "COMPARISONS", 5000)
+    with rows_only():
+        yield
+
+
+@pytest.fixture
+def no_narrative_probe(monkeypatch):
+    """With a class for each narrative it is the slowest part, and these tests do not read it."""
+    add_probe = measure._add_probe
+
+    def of_the_author(measured, *rest):
+        if measured.row.factor == "author":
+            add_probe(measured, *rest)
+
+    monkeypatch.setattr(measure, "_add_probe", of_the_author)
 
 
 def equal_layers(make, seed, count, size=0.5):
@@ -67,6 +81,7 @@ def test_equal_layers_encoders_and_controls_are_not_told_apart(design, seeds):
 
 
 @pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.usefixtures("no_narrative_probe")
 def test_a_planted_difference_is_found(design, seeds):
     found = []
     for seed in seeds[: len(seeds) // 4]:
@@ -104,6 +119,7 @@ def shelf(seed, sizes):
 
 
 @pytest.mark.parametrize(("model", "control"), [(0.18, 0.125), (0.26, 0.2)])
+@pytest.mark.usefixtures("no_narrative_probe")
 def test_a_probes_lead_of_15_points_on_24_books_is_found(model, control, seeds):
     found, wrong, leads, levels = [], [], [], []
     for seed in seeds[: len(seeds) // 2 if len(seeds) > 100 else 5]:
@@ -147,6 +163,7 @@ def test_no_lead_is_claimed_over_a_control_below_chance():
     assert row.clear
 
 
+@pytest.mark.usefixtures("no_narrative_probe")
 def test_a_layer_is_no_peak_for_what_shuffled_labels_give_too(seeds):
     """No layer has a style. In one, the repeats of a cell lie close, which lowers any GDV."""
     named = []

@@ -3,6 +3,8 @@
 import copy
 import csv
 from dataclasses import asdict, replace
+from functools import cache
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -14,15 +16,22 @@ from narrative_layers.errors import UserError
 from narrative_layers.evidence import matching
 from narrative_layers.evidence.adjustment import adjust
 from narrative_layers.evidence.contrasts import contrasts
-from narrative_layers.evidence.groups import matched_rows, measure_groups
+from narrative_layers.evidence.groups import (
+    _across_groups,
+    _naming_the_group,
+    matched_rows,
+    measure_groups,
+)
+from narrative_layers.evidence.measure import measure_estimates
 from narrative_layers.evidence.settings import Settings
 from narrative_layers.formats.measured import Family
+from narrative_layers.geometry.arrays import standardise
 from narrative_layers.report.comparison import compare
 from narrative_layers.report.verdict import Verdict, verdict
 from narrative_layers.validation import validate
 from random_designs import RandomStudy
 from shelf import write
-from simulation import AUTHOR_EFFECTS, Simulated, allowed, views
+from simulation import AUTHOR_EFFECTS, Simulated, allowed, rows_only, views
 
 ALL = Family(None, "model", "mean")
 CLAIMS = {Verdict.STYLE, Verdict.WORKS}
@@ -67,10 +76,32 @@ def random_groups(seed, styles):
     return joined(groups)
 
 
-def differences(study, sample):
+@rows_only()
+def matched(study, sample, layers):
+    """The part of `measured` that the contrasts between groups rest on."""
+    settings, families = Settings(seed=study.seed), {}
+
+    @cache  # a group is often cut to the same texts for each of its rivals
+    def estimates(rows):
+        rows, found = np.array(rows), []
+        for number, x in enumerate(layers):
+            for each in measure_estimates(x[rows], sample.design.subset(rows), settings):
+                each.row.layer = number
+                found.append(each)
+        return found
+
+    for pair in combinations(sample.groups, 2):
+        sides = matched_rows(sample, *(sample.groups[name] for name in pair), study.seed)
+        for group, rival, rows in zip(pair, pair[::-1], sides, strict=True):
+            if len(rows) > 1:
+                families[ALL._replace(group=group, matched_with=rival)] = estimates(tuple(rows))
+    return families
+
+
+def differences(study, sample, measure=matched):
     """By factor and measure, the contrasts between groups at two layers."""
     found = {}
-    for row in contrasts(measured(study, sample, study.layers(2)), Settings()):
+    for row in contrasts(measure(study, sample, study.layers(2)), Settings()):
         if row.kind == "groups":
             found.setdefault(f"{row.factor} {row.measure}", []).append(row)
     return found
@@ -94,6 +125,20 @@ def test_equal_groups_are_not_told_apart_and_unequal_ones_are(seeds):
     assert max(rates(wrong).values()) <= allowed(wrong["author gdv"])
     shares = rates(found)
     assert shares["author match_accuracy"] >= 0.7 if len(seeds) > 100 else max(shares.values()) > 0
+
+
+def test_those_rates_are_of_the_contrasts_that_a_study_gets():
+    """Groups a and b have one design, and each has to be cut to match c."""
+
+    def found(measure):
+        parts = [Simulated(seed, 0.3, shape=(6, 3, 2)) for seed in range(3)]
+        rows = [np.arange(36), np.arange(36), np.arange(5, 36)]
+        return differences(
+            *joined(dict(zip("abc", zip(parts, rows, strict=True), strict=True))), measure
+        )
+
+    assert len(found(matched)) == 5
+    assert found(matched) == found(measured)
 
 
 def test_a_group_gets_what_it_would_as_a_study_of_its_own():
@@ -151,7 +196,10 @@ def test_a_probe_carries_over_only_to_a_group_with_the_same_styles():
 def test_without_an_effect_no_group_is_named_and_no_probe_carries_over(seeds):
     above = {"named": [], "carried over": []}
     for seed in seeds[: len(seeds) // 2 if len(seeds) > 100 else 3]:
-        for row in measured(*random_groups(seed, [0, 0]))[ALL][1].tables["groups"]:
+        study, sample = random_groups(seed, [0, 0])
+        scaled = standardise(study.x)
+        given = (lambda train, scaled=scaled: scaled), sample, Settings(seed=seed)
+        for row in filter(None, [_naming_the_group(*given), *_across_groups(*given)]):
             if row["target"] == "group" or row["fitted_on"] != row["tested_on"]:
                 key = "named" if row["target"] == "group" else "carried over"
                 above[key].append((row["low"] or 0) > row["chance"])
