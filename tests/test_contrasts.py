@@ -291,7 +291,7 @@ def test_the_best_encoder_is_named_with_the_rivals_that_it_beats():
     assert [name for name, (_, _, is_best) in column.cells.items() if is_best] == ["second"]
     assert clustering_by_author({FIRST: weak, SECOND: weak}).sentence.startswith("All have")
     noise = clustering_by_author({FIRST: with_style([0]), SECOND: with_style([0.01])})
-    assert noise.sentence.endswith("a style was shown in none.")
+    assert noise.sentence.endswith("the author was not shown to matter in any.")
 
 
 def test_what_could_not_be_tested_is_not_called_equal():
@@ -310,3 +310,13 @@ def test_layers_that_tie_are_all_named_as_the_best():
     strong, third = with_style([0, 1.5]), Family(None, "z", "mean")
     column = clustering_by_author({FIRST: strong, SECOND: strong, third: with_style([0, 0.2])})
     assert column.sentence.startswith("The tightest, in a tie, is first")
+
+
+def test_no_encoder_leads_by_what_shuffled_labels_give_too():
+    """In one, the repeats of a cell lie close, which lowers any GDV."""
+    tight, loose = (Simulated(n, 0, 0, (8, 4, 5), cell=c) for n, c in ((1, 2), (2, 0.2)))
+    families = {FIRST: tight.measured(control=True), SECOND: loose.measured(control=True)}
+    families[SECOND][1].row.consistency_p_adjusted = 0.01  # or no best would be named at all
+    [row] = views(families)[1].compared(kind="peaks", factor="author", measure="gdv")
+    assert row.clear
+    assert "It cannot be told from" in clustering_by_author(families).sentence

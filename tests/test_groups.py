@@ -164,7 +164,7 @@ def test_a_group_does_not_win_by_having_only_the_easy_narratives():
     adjust(families[ALL._replace(group="easy")])
     together, *groups = views(families)
     column = compare({view.group: view for view in groups}, together)[0]
-    assert column.sentence.startswith("The best is easy")
+    assert column.sentence.startswith("The easiest is easy")
     assert column.sentence.endswith("It cannot be told from all.")
 
 

@@ -60,6 +60,7 @@ def test_the_sentence_names_the_layer_and_constant_units_fool_nothing():
     narrative, author = localisation(view)
     assert narrative.startswith("The narrative was not shown to be localised.")
     assert author.startswith("The author is localised at layer 2.")
+    assert f"hold {view.rows('author')[2].top_units_share:.1%} of its" in author
 
 
 def test_a_units_share_is_its_eta_squared():

@@ -17,14 +17,14 @@ import narrative_layers as nl
 from browser import AUTHORS, ROWS, drawn, lines_of, needs_browser, saved, saved_table, unfold
 from narrative_layers.catalogue import ABLATIONS, CONTROLS, GDV_VARIANTS
 from narrative_layers.figures.palette import COLOURS
+from narrative_layers.files import read_json
 from narrative_layers.formats.contrast import MEASURE_COLUMNS
 from narrative_layers.formats.keys import public_names
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import select, views_in
 from narrative_layers.report.methods import describe_methods
+from narrative_layers.report.page import render_page, views_of
 from random_designs import RandomStudy
-from sentences import paragraphs
-from simulation import Simulated
 from study import ROOT
 
 pytestmark = needs_browser
@@ -170,7 +170,7 @@ def expected_line(own, chart, line):
         )
         if kind == "variance":
             return rows[
-                {"By their": "variance_interaction", "Between ": "variance_repeats"}.get(
+                {"The rest": "variance_interaction", "Between ": "variance_repeats"}.get(
                     line[:8], "variance_share"
                 )
             ]
@@ -284,18 +284,35 @@ def test_a_cell_of_the_matrix_leads_to_its_texts_and_back_returns(marked_up, ope
     assert len(drawn(page)) == len(ROWS)
 
 
-def test_a_repeated_text_makes_no_commonest_mistake():
-    texts = pd.DataFrame({"id": range(12), "text": ["original"] * 10 + ["one", "two"]})
-    given = {"factor": "author", "true": ["a"] * 10 + ["b"] * 2, "predicted": "c"}
-    right = {"factor": "author", "best": 1, "true": "c", "predicted": "c", "share": 1.0}
-    results = Results(ROOT, {"classes": {}})
-    results.texts = texts
-    results._whole_tables = {
-        "predictions": texts[["id"]].assign(**given),
-        "confusion": pd.DataFrame([right]),
-    }
-    [text] = paragraphs("view/confusion.html", Simulated(1).view(), results=results)
-    assert text.endswith("take b for c, in 2 texts.")
+def part_of(name, results, monkeypatch, **changes):
+    """One part of the first view of a finished study, with some of the facts changed."""
+    monkeypatch.chdir(results.folder.parents[1])  # where the config's files are
+    embedded = map(read_json, results.folder.glob("embeddings/*/embedding.json"))
+    by_encoder = {each["encoder"]: each | changes.get(each["encoder"], {}) for each in embedded}
+    origins, views = {"originals": {}}, views_of(results)
+    page = render_page(results, views, results.provenance, origins, [*by_encoder.values()], [])
+    return Markup(page.partition(f'<section id="{name}"')[2].partition("</section>")[0]).striptags()
+
+
+def test_groups_that_no_probe_can_name_still_get_a_report(shelf, monkeypatch):
+    study = nl.load(shelf.results)
+    assert "be named?" in part_of("groups", study, monkeypatch)
+    unnamed = nl.load(shelf.results)
+    unnamed._whole_tables["groups"] = select(study.groups, target="author")
+    assert "be named?" not in part_of("groups", unnamed, monkeypatch)
+
+
+def test_a_ranking_says_which_model_read_less(marked_up, monkeypatch):
+    study = nl.load(marked_up.results)
+    assert "cut short" not in part_of("comparison", study, monkeypatch)
+    cut = {"truncated": list(study.texts["id"][:4])}
+    assert "deeper cut short 4" in part_of("comparison", study, monkeypatch, deeper=cut)
+
+
+def test_a_study_within_genres_says_that_guessing_is_easier(shelf, monkeypatch):
+    study = nl.load(shelf.results)
+    study.names["within"] = "genre"
+    assert "only among those with the same genre" in part_of("answer", study, monkeypatch)
 
 
 def test_a_study_of_works_is_told_in_its_own_words(shelf, open_report):

@@ -46,3 +46,10 @@ def test_every_sentence_is_well_formed(seed):
     ):
         assert not MALFORMED.findall(text), text
         assert re.fullmatch(r"[A-Z].*\.", text.strip())
+
+
+def test_a_design_that_cannot_show_a_style_is_not_told_its_strength():
+    view = Simulated(1, 3, shape=(2, 2, 1)).view()
+    assert view.rows("author")[0].match_accuracy == 1
+    assert answers(view)["Is there a style?"].startswith("There are too few narratives")
+    assert "How strong is it?" not in answers(view)

@@ -208,7 +208,7 @@ def variance(results: Results) -> list[Chart]:
         lines.append(_Series(name, rows, colour, shape=shape).line("variance_share"))
     rest = "Between passages" if results.nested else "Between repeats"
     lines += [  # which are the same in either factor's rows
-        _Series("By their pairing", rows, dash="dashed").line("variance_interaction"),
+        _Series("The rest", rows, dash="dashed").line("variance_interaction"),
         _Series(rest, rows, "#777777", "dotted").line("variance_repeats"),
     ]
     return [Chart("shares", "Where the vectors' spread comes from", "Share of variance", lines)]

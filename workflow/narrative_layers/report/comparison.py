@@ -8,6 +8,7 @@ from narrative_layers.evidence.peaks import value_of
 from narrative_layers.figures.charts import PANELS
 from narrative_layers.formats.contrast import Contrast, Measure
 from narrative_layers.formats.evidence import Evidence
+from narrative_layers.report.verdict import is_clear_lead
 from narrative_layers.report.view import View
 from narrative_layers.report.wording import gap_text, listed, value_text
 
@@ -64,7 +65,8 @@ def _rivals(best: Entry, others: Sequence[Entry], measure: Measure) -> str:
         row, leads = found
         is_cut = row.texts != best.row.texts or row.texts != other.row.texts
         where = f", on {row.texts:,} matched texts of each" if is_cut else ""
-        if row.clear:
+        leader, rival = (best.row, other.row) if leads else (other.row, best.row)
+        if row.clear if is_cut else is_clear_lead(row, leader, rival):  # no shuffles on cut groups
             (beats if leads else behind).append(f"{other.name} ({gap_text(row)}{where})")
         else:
             tied.append(other.name)
@@ -81,8 +83,8 @@ def _why_no_best(entries: Sequence[Entry], measure: Measure) -> str:
         return f"they share too few {best.view.words['narrative']}s to be tested against each other"
     if measure == "probe" and max(chances) > UNEQUAL_CHANCE * min(chances):
         return "guessing would do better in some than in others"
-    if best.row.factor == "author" and not any(entry.view.found("author") for entry in entries):
-        return "a style was shown in none"
+    if not any(entry.view.found(best.row.factor) for entry in entries):
+        return f"the {best.view.words[best.row.factor]} was not shown to matter in any"
     return ""
 
 
@@ -96,14 +98,12 @@ def _column(entries: Sequence[Entry], measure: Measure, title: str) -> Column | 
     for name, view, row in entries:
         chance = f", chance {row.chance:.0%}" if measure == "probe" else ""
         remark = (view.at([row]) + chance).strip(", ")
-        cells[name] = (
-            value_text(values[name], measure),
-            remark,
-            not reason and known[name] == known[best.name],
-        )
+        is_best = not reason and known[name] == known[best.name]
+        cells[name] = value_text(values[name], measure), remark, is_best
     if reason:
         return Column(title, f"None is named the best, since {reason}.", cells)
-    top = "The tightest" if measure == "gdv" else "The best"
+    are_groups = best.view.group != entries[1].view.group  # none is better, only easier to classify
+    top = "The tightest" if measure == "gdv" else "The easiest" if are_groups else "The best"
     top += ", in a tie," if known[best.name] == known[entries[1].name] else ""
     text = f"{top} is {best.name}, with {cells[best.name][0]}{best.view.at([best.row])}."
     if known[best.name] == known[entries[-1].name]:

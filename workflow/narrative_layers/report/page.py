@@ -72,9 +72,8 @@ def _parts(results: Results, view: View, views: Views, **facts: Any) -> dict[str
     }
     parts = {path.stem: prose(f"view/{path.name}", **facts) for path in FOLDER.glob("view/*.html")}
     for measure, factor in PANELS:
-        parts[f"{measure}-{factor}"] = prose(
-            "finding.html", **facts, measure=measure, factor=factor
-        )
+        chart = f"{measure}-{factor}"
+        parts[chart] = prose("finding.html", **facts, measure=measure, factor=factor)
     return parts
 
 

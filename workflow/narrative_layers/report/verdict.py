@@ -6,8 +6,9 @@ from enum import StrEnum
 import pandas as pd
 from scipy.special import stdtrit
 
+from narrative_layers.evidence.peaks import gdv_beyond_shuffled
 from narrative_layers.evidence.resampling import JACKKNIFE_GROUPS
-from narrative_layers.formats.contrast import EVEN
+from narrative_layers.formats.contrast import EVEN, Contrast
 from narrative_layers.formats.evidence import NOT_SEPARABLE, Evidence, significant
 
 # Even if the authors differ only in length, its estimated share falls somewhat short of 1, because
@@ -46,6 +47,12 @@ def verdict(style: Sequence[Evidence]) -> Verdict:
     if 2 * sum(map(_goes_beyond_surface, found)) < len(found):
         return Verdict.SURFACE
     return Verdict.WORKS if found[0].nested else Verdict.STYLE
+
+
+def is_clear_lead(contrast: Contrast, leader: Evidence, other: Evidence) -> bool:
+    """Even shuffled labels give a lower GDV in some vectors, so a lead must hold without theirs."""
+    gap = (gdv_beyond_shuffled(other) or 0) - (gdv_beyond_shuffled(leader) or 0)
+    return contrast.clear and (contrast.measure != "gdv" or gap > contrast.margin)
 
 
 def is_localised(row: Evidence) -> bool:

@@ -4,19 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
-from narrative_layers.evidence.peaks import gdv_beyond_shuffled, layers_that_count, peak
+from narrative_layers.evidence.peaks import layers_that_count, peak
 from narrative_layers.formats.contrast import Contrast, Measure
 from narrative_layers.formats.evidence import Evidence
 from narrative_layers.formats.results import Results
 from narrative_layers.formats.tables import records
-from narrative_layers.report.verdict import (
-    Verdict,
-    dominance,
-    dominant,
-    finds_factor,
-    is_localised,
-    verdict,
-)
+from narrative_layers.report import verdict as rules
 from narrative_layers.report.wording import layers_named
 
 
@@ -88,16 +81,11 @@ class View:
         return self.at(best) + (", the best" if best != rows else "")
 
     def _is_shown(self, contrast: Contrast) -> bool:
-        if not (contrast.clear and self.is_counted(contrast.layer)):
-            return False
-        if contrast.measure != "gdv":
-            return True
-        # Even shuffled labels give a lower GDV in some vectors, so it must hold without theirs.
         ablation = contrast.against if contrast.kind == "control" else None
         ours = self.rows(contrast.factor)[contrast.layer or 0]
         theirs = self.rows(contrast.factor, ablation)[contrast.against_layer or 0]
-        gap = (gdv_beyond_shuffled(ours) or 0) - (gdv_beyond_shuffled(theirs) or 0)
-        return (-gap if contrast.stronger else gap) > contrast.margin
+        leader, other = (ours, theirs) if contrast.stronger else (theirs, ours)
+        return self.is_counted(contrast.layer) and rules.is_clear_lead(contrast, leader, other)
 
     def shown(self, **wanted: Any) -> list[Contrast]:
         """Those differences from the peak, or from an ablation, that may be stated."""
@@ -105,20 +93,20 @@ class View:
 
     def found(self, factor: str, control: str | None = None) -> list[Evidence]:
         """The layers at which a test finds the factor."""
-        return list(filter(finds_factor, self.counted_rows(factor, control)))
+        return list(filter(rules.finds_factor, self.counted_rows(factor, control)))
 
     def localised(self, factor: str) -> list[Evidence]:
         # Where no test finds the factor, its top units reflect only the quirks of single texts.
-        return list(filter(is_localised, self.found(factor)))
+        return list(filter(rules.is_localised, self.found(factor)))
 
     @property
-    def verdict(self) -> Verdict:
-        return verdict(self.counted_rows("author"))
+    def verdict(self) -> rules.Verdict:
+        return rules.verdict(self.counted_rows("author"))
 
     @property
     def dominant(self) -> list[str | None]:
         """The factor that dominates, if any, at each layer that counts."""
-        return dominant(self.counted_rows("author"), self.narratives, self.confidence)
+        return rules.dominant(self.counted_rows("author"), self.narratives, self.confidence)
 
     def dominated_by(self, factor: str) -> list[Evidence]:
         rows = zip(self.counted_rows("author"), self.dominant, strict=True)
@@ -128,5 +116,5 @@ class View:
     def headline(self) -> str:
         # With `within`, authors are compared inside one genre, so genre cannot be the reason.
         reasons = "subject or a series" if self.within else "subject, genre or a series"
-        answer = f"{self.verdict} {dominance(self.dominant)}"
+        answer = f"{self.verdict} {rules.dominance(self.dominant)}"
         return answer.format(reasons=reasons, **self.words)

@@ -8,7 +8,7 @@ import { classOf, data } from "study";
 const { names, word } = data.classes.author;
 
 function cell(share, by, givenTo) {
-  const text = (100 * share).toFixed(0);
+  const text = (100 * share).toLocaleString("en", { maximumFractionDigits: 0, roundingMode: "halfEven" }); // as Python rounds
   // A share is a mean over several runs of the probe, so a small one may be no text's usual answer.
   const hasTexts = state.view.confusion.givenTo.some((given, row) => given === givenTo && classOf("author", row) === by);
   const onclick = () => {
