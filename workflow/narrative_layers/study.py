@@ -34,7 +34,7 @@ class Study(Results):
         path = super()._file(name)
         # A target such as `paper` leaves the other tables as they were.
         sources = [self.folder / "corpus.jsonl"]
-        if name != "controls.csv":  # which is not made from the study's own vectors
+        if name not in ("controls.csv", "words.csv"):  # which do not use the study's own vectors
             # A "~" in a folder's name marks vectors of other texts or weights, as in an ablation.
             embedded = self.folder.glob("embeddings/*/embedding.json")
             sources += [source for source in embedded if "~" not in source.parent.name]
