@@ -254,7 +254,7 @@ FIGURES = (
     ),
     Figure(
         name="confusion",
-        caption="To which {author} the probe gives each {author}'s texts, at its best layer.",
+        caption="To which {author} the probe gives each {author}'s texts.",
         function="figures.confusion:draw_confusion",
         reads=("confusion.csv",),
     ),

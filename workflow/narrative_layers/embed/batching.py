@@ -11,10 +11,10 @@ from narrative_layers.models.devices import is_out_of_memory
 Positions = list[int]
 
 CPU_BATCH_TOKENS = 768  # more would not fit the processor's cache
-CPU_MAX_PADDING = 8  # tokens; a separate pass would cost about as much as 16
+CPU_MAX_PADDING = 8  # tokens, which is well below the 16 or so that a separate pass would cost
 MAX_CPU_WORKERS = 8  # more would wait for the GIL
 GPU_BATCH_TOKENS = 16_384
-# Some models (Phi-3) encode positions otherwise once a batch is wider than 4,096 tokens.
+# Well below 4,096 tokens, beyond which some models (Phi-3) encode a whole batch differently.
 MAX_PADDED_WIDTH = 2048
 
 

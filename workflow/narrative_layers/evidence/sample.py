@@ -1,4 +1,9 @@
-"""All that the evidence knows of the texts, besides their vectors."""
+"""All that the evidence knows of the texts, besides their vectors, and which texts it may use.
+
+A text that is filed twice, word for word or nearly, would let a probe recognise the text in place
+of its class. So each factor's tests use one of such copies. An author also needs a rival: another
+author to be compared with, which the setting `within` can rule out.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -16,8 +21,8 @@ class TextStatistics(TypedDict):
     """What is worked out from the wording, once for all layers."""
 
     surface: list[list[float]]  # each text's length and rates of punctuation
-    copies: dict[str, list[int]]  # by the factor to be tested; a text's copies share its number
-    words: list[int]
+    copies: dict[str, list[int]]  # for each factor's tests, a number that a text's copies share
+    words: list[int]  # how many each text has
 
 
 @dataclass(frozen=True)
@@ -66,12 +71,13 @@ class Sample:
         return Sample(self.design.subset(rows), self.original[rows], copies, surface, words)
 
     def without_copies(self, factor: str) -> Ints:
-        """A text filed under several levels of the other factor counts only under the first."""
+        """A text filed under several classes of the other factor counts only under the first."""
         _, first, copies = np.unique(self.copies[factor], return_index=True, return_inverse=True)
         if self.design.nested and factor == "narrative":  # passages are then held out singly
             return np.sort(first)
         other = self.design.of_text[OTHER[factor]]
-        return np.flatnonzero(other == other[first][copies])
+        class_of_first_copy = other[first][copies]
+        return np.flatnonzero(other == class_of_first_copy)
 
     def distinct(self, factor: str) -> Ints:
         """The rows that may test a factor: no copies, and no author without a rival."""
@@ -80,4 +86,4 @@ class Sample:
             return rows
         design = self.design.subset(rows)
         has_rival = design.has_rival()[design.cell]
-        return rows[has_rival] if has_rival.any() else rows  # whose design then says why not
+        return rows[has_rival] if has_rival.any() else rows  # with no rivals, the tests say why not

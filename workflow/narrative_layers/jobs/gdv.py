@@ -15,7 +15,7 @@ from narrative_layers.geometry.gdv import gdv_each, why_undefined
 
 
 class Score(LayerKey):
-    """A row of gdv.csv."""
+    """What a later job makes into a row of gdv.csv."""
 
     group: str
     space: str
@@ -27,6 +27,7 @@ class Score(LayerKey):
 def run(
     corpus: Path, layer: Path, points: list[Path], fits: list[Path], scores: Path, *, key: LayerKey
 ) -> None:
+    """For each projection, `points` has its coordinates, and `fits` its name and any warning."""
     texts = read_corpus(corpus)
     ids, embeddings = read_layer(layer, [text.id for text in texts])
     spaces: list[tuple[str, np.ndarray, str]] = [("full", embeddings, "")]

@@ -83,8 +83,9 @@ def _why_no_best(entries: Sequence[Entry], measure: Measure) -> str:
         return f"they share too few {best.view.words['narrative']}s to be tested against each other"
     if measure == "probe" and max(chances) > UNEQUAL_CHANCE * min(chances):
         return "guessing would do better in some than in others"
-    if not any(entry.view.found(best.row.factor) for entry in entries):
-        return f"the {best.view.words[best.row.factor]} was not shown to matter in any"
+    factor = best.row.factor
+    if not any(view.found(factor) or factor in view.dominant for _, view, _ in entries):
+        return f"the {best.view.words[factor]} was not shown to matter in any"
     return ""
 
 
